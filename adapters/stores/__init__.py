@@ -1,0 +1,1 @@
+"""Implementations of the store port. Each is imported only when it is opened."""

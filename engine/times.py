@@ -1,0 +1,90 @@
+"""Times as the engine keeps them: microseconds since 1970 in UTC, with two numbers for open bounds."""
+
+from datetime import UTC, date, datetime, timedelta
+
+from whilom.engine import dates
+from whilom.engine.errors import TimeError, shown
+
+Time = datetime | date | str | int
+"""A time as a caller gives it. An int is a year."""
+
+UNKNOWN = -(2**62)
+"""The start of what has no known start. It sorts before every time."""
+OPEN = 2**62
+"""The end of what has not ended. It sorts after every time."""
+
+DAY = 86_400_000_000
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
+_FIRST = (datetime.min.replace(tzinfo=UTC) - _EPOCH) // _MICROSECOND
+_LAST = (datetime.max.replace(tzinfo=UTC) - _EPOCH) // _MICROSECOND
+
+
+def moment(value: object, what: str) -> dates.Moment:
+    if isinstance(value, datetime):
+        return dates.Moment(value, "instant")
+    if isinstance(value, date):
+        return dates.Moment(datetime(value.year, value.month, value.day, tzinfo=UTC), "day")
+    if isinstance(value, int) and not isinstance(value, bool) and 1 <= value <= 9999:
+        return dates.Moment(datetime(value, 1, 1, tzinfo=UTC), "year")
+    if isinstance(value, str):
+        try:
+            return dates.parse(value)
+        except TimeError as error:
+            raise type(error)(f"{what}: {error}") from None
+    raise TimeError(f"{what} can't be {shown(value)}. Give a datetime, a date, a year or an ISO 8601 string.")
+
+
+def first_instant(when: dates.Moment, what: str) -> int:
+    first = when.first
+    if first.utcoffset() is None:
+        first = first.replace(tzinfo=UTC)
+    micros = (first - _EPOCH) // _MICROSECOND
+    if not _FIRST <= micros <= _LAST:
+        raise TimeError(f"{what} {first.isoformat()} is outside the years 1 to 9999 in UTC. Give a time inside.")
+    return micros
+
+
+def end_of(when: dates.Moment, what: str, *, whole_day: bool = False) -> int:
+    """A moment as an exclusive end. A year or a month is included whole, and a day if `whole_day`."""
+    micros = first_instant(when, what)
+    first = when.first
+    if when.precision == "day" and whole_day:
+        micros += DAY
+    elif when.precision in ("year", "month"):
+        year, month = divmod(first.year * 12 + first.month - 1 + (12 if when.precision == "year" else 1), 12)
+        if year > 9999:
+            return OPEN
+        micros += (date(year, month + 1, 1) - first.date()).days * DAY
+    return micros if micros <= _LAST else OPEN
+
+
+def instant(value: object, what: str) -> int:
+    return first_instant(moment(value, what), what)
+
+
+def end(value: object, what: str) -> int:
+    return end_of(moment(value, what), what)
+
+
+def check_order(start: int, stop: int) -> None:
+    if stop <= start:
+        raise TimeError(
+            f"The end ({text(stop)}) is not after the start ({text(start)}). "
+            "An interval holds from its start up to, but not at, its end."
+        )
+
+
+def to_datetime(micros: int) -> datetime:
+    return _EPOCH + micros * _MICROSECOND
+
+
+def bound(micros: int | None) -> datetime | None:
+    return None if micros is None or micros in (UNKNOWN, OPEN) else to_datetime(micros)
+
+
+def text(micros: int) -> str:
+    """The shortest ISO 8601 form that loses nothing."""
+    when = to_datetime(micros)
+    return when.date().isoformat() if micros % DAY == 0 else when.isoformat().replace("+00:00", "Z")

@@ -1,0 +1,1 @@
+"""Reads: as-of, history, changes, traversal and why."""
