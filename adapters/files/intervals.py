@@ -1,0 +1,106 @@
+"""Turns a row's start and end cells into an interval."""
+
+from datetime import date, datetime, time
+from typing import NamedTuple
+
+from whilom.adapters.files.date_order import DateOrder
+from whilom.engine import dates, times
+from whilom.engine.errors import TimeError, shown
+
+_UNKNOWN = frozenset(
+    {"", "####-##-##", "????", "?", "-", "--", "\u2013", "\u2014", "\\n"}
+    | {"null", "none", "nil", "unknown", "n/a", "n.a.", "na", "nat", "nan"}
+)
+_OPEN = frozenset({"present", "current", "now", "ongoing", "open", "to date", "infinity"})
+# Timestamps can all differ, and then a cache only costs memory.
+_MOST_CACHED = 200_000
+
+
+class _Bound(NamedTuple):
+    micros: int
+    moment: dates.Moment | None = None
+
+
+def is_placeholder(cell: str) -> bool:
+    word = cell.strip().lower()
+    return word in _UNKNOWN or word in _OPEN or word == "-infinity"
+
+
+def day_of(moment: dates.Moment) -> date | None:
+    """The day that `moment` stands for as a whole. Spreadsheets save a day as midnight with no zone."""
+    first = moment.first
+    if moment.precision == "day" or (first.tzinfo is None and first.time() == time.min):
+        return first.date()
+    return None
+
+
+class Intervals:
+    def __init__(self, order: DateOrder, end_inclusive: bool) -> None:
+        self._order = order
+        self._end_inclusive = end_inclusive
+        self._starts: dict[str, _Bound] = {}
+        self._ends: dict[str, _Bound] = {}
+
+    def read(self, start_text: str, end_text: str, line: int) -> tuple[int, int]:
+        start, end = self._starts.get(start_text), self._ends.get(end_text)
+        if start is None or end is None:
+            # Both are witnessed first, as the end may show an order even where the start is bad.
+            if start is None:
+                self._order.witness(start_text, line)
+            if end is None:
+                self._order.witness(end_text, line)
+            start = start or _kept(self._starts, start_text, self._start(start_text, line))
+            end = end or _kept(self._ends, end_text, self._end(end_text, line))
+        if start.micros < end.micros:
+            return start.micros, end.micros
+        assert start.moment
+        assert end.moment
+        if covered := _same_day(start.moment, end.moment):
+            return covered
+        raise TimeError(
+            f"The end {shown(end_text)} is not after the start {shown(start_text)}. Swap them, or mend one."
+        )
+
+    def _start(self, text: str, line: int) -> _Bound:
+        word = text.strip().lower()
+        if word in _UNKNOWN or word == "-infinity":
+            return _Bound(times.UNKNOWN)
+        if word in _OPEN:
+            raise TimeError(f"The start can't be {shown(text)}. Write a date, or leave it empty if unknown.")
+        moment = self._moment(text, line, "The start")
+        return _Bound(times.first_instant(moment, "The start"), moment)
+
+    def _end(self, text: str, line: int) -> _Bound:
+        word = text.strip().lower()
+        if word in _UNKNOWN or word in _OPEN:
+            return _Bound(times.OPEN)
+        moment = self._moment(text, line, "The end")
+        if day_of(moment):
+            moment = dates.Moment(moment.first, "day")
+        return _Bound(times.end_of(moment, "The end", whole_day=self._end_inclusive), moment)
+
+    def _moment(self, text: str, line: int, what: str) -> dates.Moment:
+        try:
+            return self._order.parse(text, line)
+        except TimeError as error:
+            raise TimeError(f"{what} {error}") from None
+
+
+def _kept(cache: dict[str, _Bound], text: str, bound: _Bound) -> _Bound:
+    if len(cache) < _MOST_CACHED:
+        cache[text] = bound
+    return bound
+
+
+def _same_day(start: dates.Moment, end: dates.Moment) -> tuple[int, int] | None:
+    """The interval of a row that starts and ends on one day, where its end isn't after its start."""
+    if {start.precision, end.precision} & {"year", "month"} or start.first.date() != end.first.date():
+        return None
+    first = times.first_instant(start, "The start")
+    if end.precision == "day":
+        last = times.end_of(end, "The end", whole_day=True)
+        return (first, last) if first < last else None
+    if first != times.first_instant(end, "The end"):
+        return None
+    day = dates.Moment(datetime.combine(start.first.date(), time.min, start.first.tzinfo), "day")
+    return times.first_instant(day, "The start"), times.end_of(day, "The end", whole_day=True)
