@@ -38,8 +38,8 @@ _LONGEST = 100
 _DASHES = dict.fromkeys([*range(0x2010, 0x2016), 0x2212], "-")
 _NOT_A_DATE = "is not a date. Write it as 2024-03-01, 2024-03, 2024 or 2024-03-01T09:30Z."
 
-# Patterns stay text until first use, so that importing this module compiles nothing.
-_ISO_TIME = r"(?a)\d{4}-\d\d-\d\d[T ][0-2]\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:[0-5]\d)?"
+_ISO_TIME = re.compile(r"(?a)\d{4}-\d\d-\d\d[T ](?!24)\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:[0-5]\d)?")
+# The other patterns stay text until first use, which keeps the import of this module quick.
 _WEEKDAY = r"(mon|tue|wed|thu|fri|sat|sun)(?:day|s|sday|nesday|r|rs|rsday|urday)?\b[.,]* ?"
 _CLOCK = (
     r"(.+?)(?:,? at |,? |(?<=\d)t)(?=\d\d?(?::| ?[ap]\.?m\b))"
@@ -144,7 +144,7 @@ def _iso(text: str) -> Moment | None:
     try:
         if len(text) == 10 and text[4] == text[7] == "-" and text.isascii():
             return Moment(datetime.fromisoformat(text + "T00:00Z"), "day")
-        if re.fullmatch(_ISO_TIME, text) and text[11:13] != "24":
+        if _ISO_TIME.fullmatch(text):
             return Moment(datetime.fromisoformat(text), "instant")
     except ValueError:
         pass

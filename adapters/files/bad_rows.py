@@ -19,7 +19,7 @@ class AsDelimited(NamedTuple):
     widest: int
     """Up to this many cells, empty ones after the last column are the file's habit and not a row's fault."""
 
-    def __call__(self, bad: Iterable[BadRow]) -> Iterator[str]:
+    def render(self, bad: Iterable[BadRow]) -> Iterator[str]:
         header = self.header
         # Columns take their fields' names, so that the file reads the same with or without --column.
         fields = {at: field for field, at in header.positions.items()}

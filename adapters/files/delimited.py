@@ -30,7 +30,7 @@ class DelimitedReader:
                 self._widest = max(self._widest, usual)
         self._check_unused(body, layout)
         self.delimiter: str | None = self._mark
-        self.render: Render = bad_rows.AsDelimited(found, self._mark, self._widest)
+        self.render: Render = bad_rows.AsDelimited(found, self._mark, self._widest).render
         self.dated = any(field in found.positions for field in DATES)
 
     def records(self) -> Iterator[Record]:

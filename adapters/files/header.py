@@ -12,8 +12,8 @@ from whilom.adapters.files.records import CAUSE_COLUMN, LINE_COLUMN, MARKS, Note
 from whilom.adapters.files.splitting import Split
 
 _HEADER_WORD = re.compile(
-    r"(?:col|column|field|var|v|c|node|unnamed)\d+|column[a-z]|id|who|what|which|whom|when|how|thing|item|"
-    r"person|company|customer|account|user|employee|fact|link|detail|details|description|category|date|"
+    r"(?:col|column|field|var|unnamed)\d+|column[a-z]|id|what|which|whom|when|how|thing|item|"
+    r"person|company|customer|account|username|employee|fact|link|detail|details|description|category|date|"
     r"subjekt|prädikat|objekt|wert|beziehung|sujet|prédicat|objet|valeur|sujeto|predicado|objeto|valor"
 )
 _SAY_WHICH = "If it is a header, pass --header (and --column FIELD=NAME); if it is data, pass --no-header."
@@ -186,13 +186,23 @@ def _stands_out(first: Sequence[str], rest: Sequence[Sequence[str]], found: Posi
         return True
     predicate, value = found["predicate"], found["object"]
     rest = [cells for cells in rest if len(cells) > max(predicate, value)]
-    if len(first) <= max(predicate, value) or any(cells[predicate] == first[predicate] for cells in rest):
+    if len(first) <= max(found[field] for field in REQUIRED) or any(
+        cells[predicate] == first[predicate] for cells in rest
+    ):
         return False
-    keys = [columns.key(cell) for cell in first if len(cell) > 1]
-    if sum(bool(_HEADER_WORD.fullmatch(key) or columns.field_of(key)) for key in keys) >= 2:
+    titles = [_is_title(cell) for cell in first]
+    # "Acme,type,Company" is a common first fact, but no entity is called "Name".
+    if titles[found["subject"]] or sum(titles) >= (3 if first[predicate] in ("type", "label") else 2):
         return True
     if len(rest) < 2:
         return False
     if all(cell[:1].isupper() for cell in first if cell) and all(c[predicate][:1].islower() for c in rest):
         return True
-    return len(rest) > 2 and first[value][:1].isalpha() and all(c[value][:1].isdigit() for c in rest)
+    if len(rest) > 2 and first[value][:1].isalpha() and all(c[value][:1].isdigit() for c in rest):
+        return True
+    is_unrelated = set(first).isdisjoint(cell for cells in rest for cell in cells)
+    return is_unrelated and min(Counter(cells[predicate] for cells in rest).values()) >= 5
+
+
+def _is_title(cell: str) -> bool:
+    return len(cell) > 1 and bool(_HEADER_WORD.fullmatch(columns.key(cell)) or columns.field_of(cell))

@@ -1,7 +1,7 @@
 """Turns a row's start and end cells into an interval."""
 
-from datetime import date, datetime, time
-from typing import NamedTuple
+import re
+from datetime import UTC, date, datetime, time, timedelta
 
 from whilom.adapters.files.date_order import DateOrder
 from whilom.engine import dates, times
@@ -12,13 +12,18 @@ _UNKNOWN = frozenset(
     | {"null", "none", "nil", "unknown", "n/a", "n.a.", "na", "nat", "nan"}
 )
 _OPEN = frozenset({"present", "current", "now", "ongoing", "open", "to date", "infinity"})
+# Midnight may stand for a day, and years near the limits may overflow: both take the long way.
+_TIMESTAMP = re.compile(
+    r"(?a)[12]\d{3}-\d\d-\d\d[T ](?!24|00:00:00)\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:[0-5]\d)?"
+)
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_NAIVE_EPOCH = _EPOCH.replace(tzinfo=None)
+_MICROSECOND = timedelta(microseconds=1)
 # Timestamps can all differ, and then a cache only costs memory.
-_MOST_CACHED = 200_000
+_MOST_CACHED = 100_000
 
 
-class _Bound(NamedTuple):
-    micros: int
-    moment: dates.Moment | None = None
+_Bound = tuple[int, dates.Moment | None]
 
 
 def is_placeholder(cell: str) -> bool:
@@ -44,6 +49,8 @@ class Intervals:
     def read(self, start_text: str, end_text: str, line: int) -> tuple[int, int]:
         start, end = self._starts.get(start_text), self._ends.get(end_text)
         if start is None or end is None:
+            if (exact := _exact(start_text, end_text)) and exact[0] < exact[1]:
+                return exact
             # Both are witnessed first, as the end may show an order even where the start is bad.
             if start is None:
                 self._order.witness(start_text, line)
@@ -51,11 +58,10 @@ class Intervals:
                 self._order.witness(end_text, line)
             start = start or _kept(self._starts, start_text, self._start(start_text, line))
             end = end or _kept(self._ends, end_text, self._end(end_text, line))
-        if start.micros < end.micros:
-            return start.micros, end.micros
-        assert start.moment
-        assert end.moment
-        if covered := _same_day(start.moment, end.moment):
+        (first, start_moment), (last, end_moment) = start, end
+        if first < last:
+            return first, last
+        if start_moment and end_moment and (covered := _same_day(start_moment, end_moment)):
             return covered
         raise TimeError(
             f"The end {shown(end_text)} is not after the start {shown(start_text)}. Swap them, or mend one."
@@ -64,26 +70,41 @@ class Intervals:
     def _start(self, text: str, line: int) -> _Bound:
         word = text.strip().lower()
         if word in _UNKNOWN or word == "-infinity":
-            return _Bound(times.UNKNOWN)
+            return times.UNKNOWN, None
         if word in _OPEN:
             raise TimeError(f"The start can't be {shown(text)}. Write a date, or leave it empty if unknown.")
         moment = self._moment(text, line, "The start")
-        return _Bound(times.first_instant(moment, "The start"), moment)
+        return times.first_instant(moment, "The start"), moment
 
     def _end(self, text: str, line: int) -> _Bound:
         word = text.strip().lower()
         if word in _UNKNOWN or word in _OPEN:
-            return _Bound(times.OPEN)
+            return times.OPEN, None
         moment = self._moment(text, line, "The end")
-        if day_of(moment):
+        if self._end_inclusive and day_of(moment):
             moment = dates.Moment(moment.first, "day")
-        return _Bound(times.end_of(moment, "The end", whole_day=self._end_inclusive), moment)
+        return times.end_of(moment, "The end", whole_day=self._end_inclusive), moment
 
     def _moment(self, text: str, line: int, what: str) -> dates.Moment:
         try:
             return self._order.parse(text, line)
         except TimeError as error:
             raise TimeError(f"{what} {error}") from None
+
+
+def _exact(start_text: str, end_text: str) -> tuple[int, int] | None:
+    """A short cut for ISO times with seconds, which seldom repeat and so gain nothing from the caches."""
+    if not (_TIMESTAMP.fullmatch(start_text) and (not end_text or _TIMESTAMP.fullmatch(end_text))):
+        return None
+    try:
+        return _micros(start_text), _micros(end_text) if end_text else times.OPEN
+    except ValueError:
+        return None
+
+
+def _micros(timestamp: str) -> int:
+    when = datetime.fromisoformat(timestamp)
+    return (when - (_EPOCH if when.tzinfo else _NAIVE_EPOCH)) // _MICROSECOND
 
 
 def _kept(cache: dict[str, _Bound], text: str, bound: _Bound) -> _Bound:

@@ -107,8 +107,12 @@ class JsonReader:
         for field in FIELDS:
             if field in REQUIRED and field not in found:
                 return f"The row has no {field}. Add the key {shown(chosen[field])}."
-            same = [keys[at] for at in found.get(field, ())]
-            if len(same) > 1 and len(set(map(columns.key, same))) == 1:
+            same = [
+                name
+                for name in keys
+                if field in found and columns.key(name) == columns.key(keys[found[field][0]])
+            ]
+            if len(same) > 1 and self._chosen.get(field) not in same:
                 return f"The keys {listed(same)} both name the {field}. Keep one."
         positions = columns.positions(keys, chosen, line)
         self.dated = self.dated or any(field in positions for field in DATES)

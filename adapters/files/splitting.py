@@ -40,9 +40,12 @@ class Splitter:
             if end < 0:
                 end = len(text)
             raw = text[start:end]
-            cells, fault, lines = list(map(strip, raw.split(delimiter))), None, 1
-            if '"' in raw:
-                quoted = self._quoted(start, end, width)
+            fault, lines = None, 1
+            if '"' not in raw:
+                cells = list(map(strip, raw.split(delimiter)))
+            elif not (cells := self._all_quoted(raw)):
+                cells = list(map(strip, raw.split(delimiter)))
+                quoted = self._quoted(start, width)
                 if quoted.cells is not None and not self._is_stray(text[start : quoted.end], quoted, width):
                     cells, end = quoted.cells, quoted.end
                     raw = text[start:end]
@@ -55,14 +58,24 @@ class Splitter:
                 yield line, raw, cells, fault
             start, line = end + 1, line + lines
 
-    def _quoted(self, at: int, line_end: int, width: int | None) -> _Quoted:
-        text, cells = self._text, []
+    def _all_quoted(self, raw: str) -> list[str]:
+        """A quick way through the rows of exports that quote every cell. Empty for any other row."""
+        if raw[0] == raw[-1] == '"' and '" ' not in raw:
+            cells = raw[1:-1].split(f'"{self._delimiter}"')
+            if raw.count('"') == 2 * len(cells) > 2:
+                return cells
+        return []
+
+    def _quoted(self, at: int, width: int | None) -> _Quoted:
+        text = self._text
+        cells: list[str] = []
         # Bounds the search from each stray quote, which could otherwise run through the whole file.
-        most = (width or 0) + 1000
-        while at <= line_end or len(cells) < most:
+        spanning = width or 100
+        while spanning >= 0:
             if match := self._quoted_cell.match(text, at):
                 if not match[2]:
                     return _Quoted(None, at + len(match[0].rstrip()))
+                spanning -= "\n" in match[1]
                 cells.append(match[1].replace('""', '"') if match[1].strip() else "")
             else:
                 match = self._plain_cell.match(text, at)

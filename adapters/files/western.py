@@ -24,6 +24,8 @@ _ODD = re.compile(
     rf"|(?![{_OPENERS}])[{_CLOSERS}]{_LETTER}"
     rf"|[a-z{_ACCENTED}][{_CAPITALS}]"
     rf"|[{_ACCENTED}{_CAPITALS}]{{3}}|^[{_ACCENTED}{_CAPITALS}]{{2}}$"
+    # Two bytes a character, as in East Asian encodings, come out as runs of symbols and letters.
+    rf"|[^A-Za-z{_JOINERS}]{{4}}|[±µ¥§©¡¿ªº²³½¼¾][^A-Za-z{_JOINERS}¡¿”»°ÉÁÚ]"
     # What Central European letters turn into: a grave vowel for a consonant, "æ" and "ñ" for soft ones.
     r"|[aeo][èìò]|[èìò][aeiou]|iæ$|ñ[b-df-hj-np-tv-z]|^£[A-Za-z]"
 )
