@@ -44,7 +44,8 @@ def fold(text: str) -> str:
     if text.isascii():
         return " ".join(text.lower().split())
     folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold())
-    return " ".join(folded.split())
+    # Word processors and phones curl an apostrophe as it is typed.
+    return " ".join(folded.replace("\u2019", "'").split())
 
 
 def bounded(key: str) -> str:

@@ -1,0 +1,49 @@
+"""The `whilom` command: a thin twin of the Python API."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+import whilom
+from whilom.cli import admin, demo, importing, reading, writing
+from whilom.cli.commands import Commands
+from whilom.cli.output import printable
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(prog="whilom", description=whilom.__doc__, allow_abbrev=False)
+    top.add_argument("--version", action="version", version=f"whilom {whilom.__version__}")
+    commands = Commands(top)
+    for module in (demo, importing, writing, reading, admin):
+        module.register(commands)
+    return top
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    top = parser()
+    words = list(sys.argv[1:] if argv is None else argv)
+    if words and words[0].partition("=")[0] in ("--store", "--tenant", "--scope", "--json"):
+        top.error(f"{words[0]} goes after the command, as in: whilom facts --store memory.db")
+    args = top.parse_args(words)
+    if "run" not in args:
+        top.print_help()
+        return 0
+    try:
+        status: int = args.run(args) or 0
+        sys.stdout.flush()
+        return status
+    except whilom.WhilomError as error:
+        print(f"whilom: {printable(str(error))}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("whilom: interrupted.", file=sys.stderr)
+        return 130
+    except BrokenPipeError:
+        # The reader has seen enough, as `head` does. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141

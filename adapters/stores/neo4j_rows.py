@@ -1,0 +1,326 @@
+"""One tenant's nodes and relationships in Neo4j, inside a transaction.
+
+Users' text only ever travels as parameters. Times travel as integers and become DateTimes in Cypher,
+because the driver's own conversion is slow, and wrong for some zones.
+"""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any
+
+from neo4j import ManagedTransaction
+
+from whilom.engine import names, trust, values, words
+from whilom.engine.ports import By
+from whilom.engine.records import Edge, Head, Match, Name, Record, State
+from whilom.engine.times import OPEN, UNKNOWN
+
+INDEXED = {
+    "subject": ("tenant", "subject_key", "predicate_key", "scope"),
+    "object": ("tenant", "object_key", "subject_key", "predicate_key", "scope"),
+    "predicate": ("tenant", "predicate_key", "subject_key"),
+}
+CLAIM_INDEXES = INDEXED | {
+    "subject": (*INDEXED["subject"], "sweeping", "horizon"),
+    "object": (*INDEXED["object"], "horizon"),
+}
+FACT_INDEXES = INDEXED | {"subject": (*INDEXED["subject"], "ends"), "object": (*INDEXED["object"], "ends")}
+
+# An index leaves out what lacks one of its properties, so a claim with no horizon stores this.
+_NO_HORIZON = UNKNOWN - 1
+_ROWS_PER_STATEMENT = 5_000
+_TIMES = ("recorded_at", "at", "valid_from", "valid_to", "withdrawn_at")
+_PLAIN = [
+    f for f in Record._fields[:-1] + State._fields if f not in (*_TIMES, "object", "replacing", "trust")
+]
+
+
+def _micros(time: str) -> str:
+    return f"{time}.epochSeconds * 1000000 + {time}.microsecond"
+
+
+def _datetime(micros: str) -> str:
+    epoch = "datetime('1970-01-01T00:00:00Z')"
+    return f"CASE WHEN {UNKNOWN} < {micros} < {OPEN} THEN {epoch} + duration({{microseconds: {micros}}}) END"
+
+
+_TERMS = {"object": "r.object_term", "replacing": "r.replacing_term"}
+_RECORD = "[{}]".format(
+    ", ".join(
+        _micros(f"r.{f}") if f in _TIMES else _TERMS.get(f, f"r.{f}")
+        for f in Record._fields[:-1] + State._fields
+    )
+)
+_EDGE = f"""[r.subject_key, r.predicate_key, coalesce({_micros("r.valid_from")}, {UNKNOWN}), r.object_key, r.scope,
+    coalesce({_micros("r.valid_to")}, {OPEN}), startNode(r).name, r.predicate,
+    coalesce(endNode(r).term, 'e:' + endNode(r).name), r.trust, r.contested, r.claims, elementId(r)]"""
+
+_NAMED = """UNWIND $wanted AS key CALL (key) {
+    MATCH (n:Entity {tenant: $tenant, key: key}) RETURN n
+    UNION ALL MATCH (n:Predicate {tenant: $tenant, key: key}) RETURN n }"""
+_BY_ID = "MATCH (r:Record {tenant: $tenant, id: id}) USING INDEX r:Record(tenant, id)"
+_FIND: dict[str, str] = {
+    "all": "MATCH (r:Record) USING INDEX r:Record(tenant, seq) WHERE r.tenant = $tenant AND r.seq > $after",
+    "changed": f"""MATCH (r:Record) USING INDEX r:Record(tenant, seq) WHERE r.tenant = $tenant AND r.seq > $after
+        AND ({_micros("r.recorded_at")} > $wanted[0] OR {_micros("r.withdrawn_at")} > $wanted[0])""",
+    "id": f"UNWIND $wanted AS id {_BY_ID}",
+    "key": """UNWIND $wanted AS key MATCH (r:Record) USING INDEX r:Record(tenant, key, scope)
+        WHERE r.tenant = $tenant AND r.key = key AND r.scope <scopes>""",
+    "kind": """UNWIND $wanted AS kind MATCH (r:Record) USING INDEX r:Record(tenant, kind, scope)
+        WHERE r.tenant = $tenant AND r.kind = kind AND r.scope <scopes>""",
+    # Through the alias's own keys, since a busy entity has far more ABOUT links than aliases.
+    "alias": """UNWIND $wanted AS key CALL (key) {
+        MATCH (r:Alias) USING INDEX r:Alias(tenant, subject_key, scope)
+        WHERE r.tenant = $tenant AND r.subject_key = key AND r.scope <scopes> RETURN r
+        UNION ALL MATCH (r:Alias) USING INDEX r:Alias(tenant, object_key, scope)
+        WHERE r.tenant = $tenant AND r.object_key = key AND r.scope <scopes> RETURN r }""",
+    "name": f"""{_NAMED} CALL (n) {{
+        MATCH (n)<-[:ABOUT]-(r) RETURN r
+        UNION ALL MATCH (r:Claim) USING INDEX r:Claim(tenant, predicate_key, subject_key)
+        WHERE r.tenant = $tenant AND r.predicate_key = n.key AND r.subject_key IS NOT NULL RETURN r }}""",
+    "words": """CALL db.index.fulltext.queryNodes('whilom_words', $wanted[0]) YIELD node AS r
+        WHERE r.tenant = $tenant""",
+}
+
+
+class Rows:
+    def __init__(self, tx: ManagedTransaction, tenant: str, head: Head) -> None:
+        self._tx, self._tenant, self._head = tx, tenant, head
+        self._elements: dict[Edge, list[str]] = {}
+        self.changed = False
+        """Whether anything that a reader relies on was written."""
+
+    def _run(self, cypher: str, **parameters: Any) -> list[Any]:
+        return [row[0] for row in self._tx.run(cypher, parameters, tenant=self._tenant)]
+
+    def _each(self, cypher: str, rows: Sequence[object]) -> None:
+        for first in range(0, len(rows), _ROWS_PER_STATEMENT):
+            self.changed = True
+            self._run(f"UNWIND $rows AS row {cypher}", rows=rows[first : first + _ROWS_PER_STATEMENT])
+
+    @property
+    def _tenant_word(self) -> str:
+        return "tenant_" + hashlib.blake2b(self._tenant.encode(), digest_size=8).hexdigest()
+
+    def head(self) -> Head:
+        return self._head
+
+    def records(
+        self,
+        by: By,
+        wanted: Collection[str] | Collection[int] = (),
+        *,
+        scopes: Collection[str] | None = None,
+        after: int = 0,
+        limit: int | None = None,
+    ) -> list[Record]:
+        if by == "words":
+            wanted = [" ".join(f'+"{word}"' for word in (self._tenant_word, *wanted))]
+        order = "r.tenant, r.seq" if by in ("all", "changed") else "r.seq"
+        cypher = f"""{_FIND[by]} WITH {"" if by in ("all", "changed") else "DISTINCT"} r
+            WHERE r.seq > $after AND r.scope <scopes>
+            WITH r ORDER BY {order} {"" if limit is None else "LIMIT $limit"} RETURN {_RECORD}"""
+        cypher = cypher.replace("<scopes>", "IS NOT NULL" if scopes is None else "IN $scopes")
+        rows = self._run(cypher, wanted=list(wanted), scopes=list(scopes or ()), after=after, limit=limit)
+        return [_record(row) for row in rows]
+
+    def reach(self, ids: Collection[str], *, down: bool) -> list[Record]:
+        # DISTINCT makes this a breadth-first search, which visits a record once however many paths reach it.
+        path = "<-[:DERIVED_FROM*0..]-" if down else "-[:DERIVED_FROM*0..]->"
+        cypher = f"""UNWIND $ids AS id {_BY_ID} WITH r AS seed MATCH (seed){path}(r)
+            WITH DISTINCT r ORDER BY r.seq RETURN {_RECORD}"""
+        return [_record(row) for row in self._run(cypher, ids=list(ids))]
+
+    def claims(self, matches: Sequence[Match]) -> list[list[Record]]:
+        found: list[list[Record]] = [[] for _ in matches]
+        for position, row in self._matching(matches, _RECORD, told=True):
+            found[position].append(_record(row))
+        return found
+
+    def edges(self, matches: Sequence[Match]) -> list[list[Edge]]:
+        found: list[list[Edge]] = [[] for _ in matches]
+        for position, (*fields, level, contested, claims, element) in self._matching(
+            matches, _EDGE, told=False
+        ):
+            edge = Edge._make((*fields, trust.level(level), contested, tuple(claims)))
+            self._elements.setdefault(edge, []).append(element)
+            found[position].append(edge)
+        return found
+
+    def _matching(self, matches: Sequence[Match], columns: str, *, told: bool) -> Iterator[Any]:
+        shapes: dict[str, list[list[object]]] = defaultdict(list)
+        for position, match in enumerate(matches):
+            shapes[_pattern(match, told)].append([*match, position])
+        for pattern, rows in shapes.items():
+            yield from self._run(f"UNWIND $rows AS m {pattern} RETURN [m[-1], {columns}]", rows=rows)
+
+    def pairs(self, match: Match, *, told: bool, after: tuple[str, str], limit: int) -> list[tuple[str, str]]:
+        cypher = f"""WITH $match AS m {_pattern(match, told)}
+            AND r.subject_key >= $subject AND (r.subject_key > $subject OR r.predicate_key > $predicate)
+            WITH DISTINCT r.subject_key AS subject, r.predicate_key AS predicate
+            ORDER BY subject, predicate LIMIT $limit RETURN [subject, predicate]"""
+        rows = self._run(cypher, match=list(match), subject=after[0], predicate=after[1], limit=limit)
+        return [(subject, predicate) for subject, predicate in rows]
+
+    def names(self, keys: Collection[str]) -> dict[str, Name]:
+        rows = self._run(f"{_NAMED} RETURN [n.key, n.name, n.seq, n.trusted]", wanted=list(keys))
+        return {row[0]: Name(*row) for row in rows}
+
+    def items(
+        self, shelf: str, keys: Collection[str] | None = None, *, after: str = "", limit: int | None = None
+    ) -> dict[str, str]:
+        cypher = f"""MATCH (i:WhilomItem) USING INDEX i:WhilomItem(tenant, shelf, key)
+            WHERE i.tenant = $tenant AND i.shelf = $shelf AND i.key {"> $after" if keys is None else "IN $keys"}
+            WITH i ORDER BY i.tenant, i.shelf, i.key {"" if limit is None else "LIMIT $limit"}
+            RETURN [i.key, i.value]"""
+        wanted = [key for key in keys or () if key > after]
+        return dict(self._run(cypher, shelf=shelf, keys=wanted, after=after, limit=limit))
+
+    def put_head(self, head: Head) -> None:
+        self._head = head
+
+    def put_names(self, names: Collection[Name], drop: Collection[str] = ()) -> None:
+        for label in ("Entity", "Predicate"):
+            self._each(
+                f"MATCH (n:{label} {{tenant: $tenant, key: row}}) DETACH DELETE n",
+                [key for key in drop if _label(key) == label],
+            )
+            self._each(
+                f"""MERGE (n:{label} {{tenant: $tenant, key: row[0]}})
+                SET n.name = row[1], n.seq = row[2], n.trusted = row[3]""",
+                [list(name) for name in names if _label(name.key) == label],
+            )
+
+    def add_records(self, records: Sequence[Record]) -> None:
+        times = ", ".join(f"r.{field} = {_datetime(f'row[1][{n}]')}" for n, field in enumerate(_TIMES))
+        by_kind: dict[str, list[object]] = defaultdict(list)
+        for record in records:
+            by_kind[record.kind].append(self._node(record))
+        for kind, rows in by_kind.items():
+            label = "Predicate" if kind == "alias" else ""
+            links = "".join(
+                f"""CALL (r, row) {{ UNWIND row[2] AS key MATCH (n:{named} {{tenant: $tenant, key: key}})
+                CREATE (r)-[:ABOUT {{tenant: $tenant}}]->(n) }}"""
+                for named in ("Entity", label)
+                if named
+            )
+            create = f"CREATE (r:Record:{kind.title()}) SET r = row[0], r.tenant = $tenant, {times}"
+            self._each(f"{create} WITH r, row {links}", rows)
+        self._each(
+            """MATCH (child:Record {tenant: $tenant, id: row[0]}) USING INDEX child:Record(tenant, id)
+            MATCH (parent:Record {tenant: $tenant, id: row[1]}) USING INDEX parent:Record(tenant, id)
+            CREATE (child)-[:DERIVED_FROM {tenant: $tenant}]->(parent)""",
+            [[record.id, parent] for record in records for parent in record.parents],
+        )
+
+    def _node(self, record: Record) -> list[object]:
+        fields = record._asdict() | record.state._asdict()
+        node = {field: fields[field] for field in _PLAIN if fields[field] not in (None, "", ())}
+        node |= {
+            "trust": trust.NAMES[record.trust],
+            "words": " ".join([self._tenant_word, *words.indexed(record)]),
+        }
+        for field in ("object", "replacing"):
+            if term := fields[field]:
+                node |= {field: _native(term), f"{field}_term": term}
+        if record.kind == "claim":
+            node |= {
+                "object_key": record.object_key,
+                "sweeping": record.sweeping,
+                "horizon": _horizon(record.state),
+            }
+        linked = [key for key in record.names() if key != record.predicate_key]
+        return [node, [fields[field] for field in _TIMES], linked]
+
+    def put_states(self, states: Mapping[str, State]) -> None:
+        self._each(
+            f"""WITH row, row[0] AS id {_BY_ID} SET r.withdrawn_at = {_datetime("row[1]")}, r.restricted = row[2],
+            r.until = row[3], r.horizon = CASE WHEN r:Claim THEN row[4] END""",
+            [[id, *state[:3], _horizon(state)] for id, state in states.items()],
+        )
+
+    def delete_records(self, records: Collection[Record]) -> None:
+        self._each(f"WITH row AS id {_BY_ID} DETACH DELETE r", [record.id for record in records])
+
+    def swap_edges(self, remove: Collection[Edge], add: Collection[Edge]) -> None:
+        self._each(
+            """MATCH ()-[r:FACT]->(end) WHERE elementId(r) = row DELETE r
+            WITH end WHERE end:Value DELETE end""",
+            list({element for edge in remove for element in self._elements.pop(edge)}),
+        )
+        fact = f"""CREATE (subject)-[:FACT {{tenant: $tenant, subject_key: row[0], predicate_key: row[1],
+            valid_from: {_datetime("row[2]")}, object_key: row[3], scope: row[4], valid_to: {_datetime("row[5]")},
+            ends: row[5], predicate: row[6], trust: row[7], contested: row[8], claims: row[9]}}]->(end)"""
+        subject = "MATCH (subject:Entity {tenant: $tenant, key: row[0]})"
+        to_entities: list[object] = []
+        to_values: list[object] = []
+        for edge in add:
+            row = [*edge[:6], edge.predicate, trust.NAMES[edge.trust], edge.contested, edge.claims]
+            if values.is_entity(edge.object):
+                to_entities.append(row)
+            else:
+                value = {
+                    "value": _native(edge.object),
+                    "type": values.type_of(edge.object),
+                    "term": edge.object,
+                }
+                to_values.append([*row, value])
+        self._each(f"{subject} MATCH (end:Entity {{tenant: $tenant, key: row[3]}}) {fact}", to_entities)
+        # Each fact has its own Value, so that no path runs between two subjects through `true` or 5.
+        self._each(f"{subject} CREATE (end:Value) SET end = row[10], end.tenant = $tenant {fact}", to_values)
+
+    def put_items(self, shelf: str, items: Mapping[str, str | None]) -> None:
+        item = "(i:WhilomItem {tenant: $tenant, shelf: row[0], key: row[1]})"
+        rows = [[shelf, key, value] for key, value in items.items()]
+        self._each(f"MERGE {item} SET i.value = row[2]", [row for row in rows if row[2] is not None])
+        self._each(f"MATCH {item} DELETE i", [row for row in rows if row[2] is None])
+
+
+def _pattern(match: Match, told: bool) -> str:
+    """A MATCH for the row `m`. A composite index is only used if each of its properties has a condition."""
+    subject, predicate, value = (key is not None for key in match[:3])
+    index = "object" if value else "predicate" if predicate and not subject else "subject"
+    properties = (CLAIM_INDEXES if told else FACT_INDEXES)[index]
+    conditions = dict.fromkeys(properties, "IS NOT NULL") | {"tenant": "= $tenant"}
+    for position, field in enumerate(("subject_key", "predicate_key", "object_key", "scope")):
+        if match[position] is not None:
+            conditions[field] = f"= m[{position}]"
+    if match.since != UNKNOWN:
+        conditions |= {"horizon": ">= m[4]"} if told else {"ends": "> m[4]"}
+        if "sweeping" in conditions:
+            conditions["sweeping"] = "IN [true, false]"
+    if match.sweeping:
+        conditions["sweeping"] = "= true"
+    where = " AND ".join(f"r.{field} {condition}" for field, condition in conditions.items())
+    if told:
+        return f"MATCH (r:Claim) USING INDEX r:Claim({', '.join(properties)}) WHERE {where}"
+    begun = "" if match.before == OPEN else f"AND coalesce({_micros('r.valid_from')}, {UNKNOWN}) < m[5]"
+    return f"MATCH ()-[r:FACT]->() USING INDEX r:FACT({', '.join(properties)}) WHERE {where} {begun}"
+
+
+def _label(key: str) -> str:
+    return "Predicate" if key.startswith(names.PREDICATE) else "Entity"
+
+
+def _native(term: str) -> object:
+    value = values.decode(term)
+    return value.text if isinstance(value, values.Literal) else value
+
+
+def _horizon(state: State) -> int:
+    return _NO_HORIZON if state.horizon is None else state.horizon
+
+
+def _record(row: list[Any]) -> Record:
+    *fields, subject_key, predicate_key, object_key, sources, about = row[:-4]
+    withdrawn_at, restricted, until, horizon = row[-4:]
+    state = State(withdrawn_at, restricted, until, None if horizon == _NO_HORIZON else horizon)
+    fields[5] = trust.level(fields[5])
+    if fields[1] == "claim":
+        fields[-2:] = (
+            UNKNOWN if fields[-2] is None else fields[-2],
+            OPEN if fields[-1] is None else fields[-1],
+        )
+    keys = (subject_key or "", predicate_key or "", object_key or "")
+    return Record._make((*fields, *keys, tuple(sources or ()), tuple(about or ()), state))

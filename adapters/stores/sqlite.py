@@ -1,0 +1,247 @@
+"""The embedded store: one SQLite file, shared by threads and processes."""
+
+import os
+import threading
+import time
+import weakref
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+
+import apsw
+
+from whilom.adapters.stores.sqlite_rows import Rows
+from whilom.engine.errors import FormatError, StoreError, UnavailableError
+from whilom.engine.ports import FORMAT, Reader, Scrub, T, Writer
+
+APPLICATION_ID = 0x5748_4C4D  # "WHLM"
+
+_stores: "weakref.WeakSet[SqliteStore]" = weakref.WeakSet()
+
+
+class SqliteStore:
+    def __init__(self, path: str | os.PathLike[str], *, create: bool, timeout: float) -> None:
+        # Absolute, so that it is the same file after a chdir and is never read as a `file:` URI.
+        self.path = Path(path).expanduser().absolute()
+        self._timeout = timeout
+        self._idle: list[apsw.Connection] = []
+        # Threads queue here, which is fairer and quicker than polling SQLite's lock.
+        self._writing = threading.Lock()
+        self._closed = False
+        self._make_file(create)
+        try:
+            with self._connection() as db:
+                self._prepare(db, create)
+        except BaseException:
+            self.close()
+            raise
+        _stores.add(self)
+
+    def _make_file(self, create: bool) -> None:
+        try:
+            if self.path.is_dir():
+                raise StoreError(f"{self.path} is a folder. Give the path of a file in it.")
+            if self.path.exists():
+                return
+            if not create:
+                raise StoreError(f"There is no store at {self.path}. Check the path, or write to it first.")
+            # It will hold personal data, so only its owner may read it. SQLite's side files inherit that.
+            # Exclusive, because closing a file that this process has open in SQLite would drop its locks.
+            os.close(os.open(self.path, os.O_CREAT | os.O_EXCL, 0o600))
+        except FileExistsError:
+            return
+        except (OSError, ValueError) as error:
+            cause = getattr(error, "strerror", None) or error
+            raise StoreError(
+                f"Can't create {self.path}: {cause}. Check the folder and its permissions."
+            ) from None
+
+    def _prepare(self, db: apsw.Connection, create: bool) -> None:
+        if self._is_made(db):
+            return
+        if not create:
+            raise FormatError(
+                f"{self.path} is empty, not a Whilom store. Check the path, or write to it first."
+            )
+        # Entering WAL mode doesn't wait for other processes as other statements do.
+        if not _within(self._timeout, lambda: db.execute("PRAGMA journal_mode = WAL").get == "wal"):
+            raise UnavailableError(f"{self.path} can't be put in WAL mode. Keep it on a local disk.")
+        with _transaction(db, "BEGIN IMMEDIATE"):
+            if not self._is_made(db):
+                db.execute(Path(__file__).with_name("sqlite_schema.sql").read_text(encoding="utf-8"))
+                db.execute(f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT}")
+
+    def _is_made(self, db: apsw.Connection) -> bool:
+        application, version, tables = db.execute(
+            "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)"
+            " FROM pragma_application_id, pragma_user_version"
+        ).get
+        if application != APPLICATION_ID and (application or version or tables):
+            raise FormatError(
+                f"{self.path} is another program's SQLite database. Give Whilom a file of its own."
+            )
+        if version > FORMAT:
+            raise FormatError(
+                f"{self.path} has format version {version}, and this release reads up to {FORMAT}. Upgrade Whilom."
+            )
+        return bool(application)
+
+    @contextmanager
+    def _connection(self) -> Iterator[apsw.Connection]:
+        if self._closed:
+            raise StoreError("This memory is closed. Open it again.")
+        try:
+            try:
+                db = self._idle.pop()
+            except IndexError:
+                db = self._connect()
+            try:
+                yield db
+            finally:
+                self._idle.append(db)
+                if self._closed:
+                    self.release()
+        except apsw.Error as error:
+            raise self._explained(error) from error
+
+    def _connect(self) -> apsw.Connection:
+        db = apsw.Connection(str(self.path), flags=apsw.SQLITE_OPEN_READWRITE, statementcachesize=200)
+        try:
+            db.set_busy_timeout(int(self._timeout * 1000))
+            for pragma in (
+                "synchronous = FULL",
+                "fullfsync = ON",
+                "secure_delete = ON",
+                "cache_size = -131072",
+            ):
+                db.execute(f"PRAGMA {pragma}").fetchall()
+            db.execute(f"PRAGMA journal_size_limit = {2**26}").fetchall()
+        except apsw.Error:
+            db.close()
+            raise
+        return db
+
+    def _explained(self, error: apsw.Error) -> StoreError:
+        match error:
+            case apsw.BusyError() | apsw.LockedError():
+                return self._busy()
+            case apsw.NotADBError():
+                return FormatError(f"{self.path} is not a Whilom store. Check the path.")
+            case apsw.CorruptError():
+                return FormatError(f"{self.path} is damaged or cut short. Restore it from a backup.")
+            case apsw.FullError():
+                return StoreError(
+                    f"The disk that holds {self.path} is full, so nothing was stored. Free some space."
+                )
+            case apsw.ReadOnlyError() | apsw.CantOpenError() | apsw.PermissionsError():
+                return StoreError(
+                    f"{self.path} can't be opened for writing. Check its and its folder's permissions."
+                )
+        return StoreError(f"SQLite failed on {self.path}: {error}. Check the disk, then run `whilom check`.")
+
+    def _busy(self) -> UnavailableError:
+        return UnavailableError(
+            f"Another writer has held {self.path} for over {self._timeout:g} s. Try again, or raise timeout=."
+        )
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        if not self._writing.acquire(timeout=self._timeout):
+            raise self._busy()
+        try:
+            yield
+        finally:
+            self._writing.release()
+
+    def read(self, tenant: str, work: Callable[[Reader], T]) -> T:
+        return self._run(nullcontext(), "BEGIN", tenant, work)
+
+    def write(self, tenant: str, work: Callable[[Writer], T]) -> T:
+        return self._run(self._turn(), "BEGIN IMMEDIATE", tenant, work)
+
+    def _run(
+        self, turn: AbstractContextManager[None], begin: str, tenant: str, work: Callable[[Rows], T]
+    ) -> T:
+        with turn, self._connection() as db, _transaction(db, begin):
+            return work(Rows(db, tenant, writing=begin != "BEGIN"))
+
+    def tenants(self) -> list[str]:
+        with self._connection() as db:
+            return [str(name) for (name,) in db.execute("SELECT name FROM tenants ORDER BY name")]
+
+    def scrub(self, wait: float | None) -> Scrub:
+        with self._connection() as db:
+            if not db.execute("SELECT scrubs_due FROM store").get:
+                return "done"
+            if wait is None:
+                return "pending"
+            try:
+                with self._turn():
+                    return "done" if self._scrubbed(db, wait) else "pending"
+            except (apsw.BusyError, apsw.FullError, UnavailableError):
+                return "pending"
+
+    def _scrubbed(self, db: apsw.Connection, wait: float) -> bool:
+        with _transaction(db, "BEGIN IMMEDIATE"):
+            due = db.execute("SELECT scrubs_due FROM store").get
+            # The word index keeps a deleted row's words until its segments are merged.
+            db.execute("INSERT INTO words (words) VALUES ('optimize')")
+            # Someone may have run ANALYZE, which copies index keys.
+            db.execute("DROP TABLE IF EXISTS sqlite_stat4")
+        db.execute("VACUUM")
+        # A checkpoint that a reader blocks says so in its result, and doesn't raise.
+        db.set_busy_timeout(50)
+        try:
+            if not _within(wait, lambda: not db.execute("PRAGMA wal_checkpoint(TRUNCATE)").get[0]):
+                return False
+        finally:
+            db.set_busy_timeout(int(self._timeout * 1000))
+        # An erasure in another process since `due` was read leaves the count standing, and scrubs for itself.
+        db.execute("UPDATE store SET scrubs_due = 0 WHERE scrubs_due = ?", (due,))
+        return True
+
+    def release(self) -> None:
+        """Closes the connections that are not in use. Others are opened when needed."""
+        while True:
+            try:
+                self._idle.pop().close()
+            except IndexError:
+                return
+
+    def close(self) -> None:
+        self._closed = True
+        self.release()
+
+
+@contextmanager
+def _transaction(db: apsw.Connection, begin: str) -> Iterator[None]:
+    try:
+        db.execute(begin)
+        yield
+        db.execute("COMMIT")
+    finally:
+        if db.in_transaction:
+            db.execute("ROLLBACK")
+
+
+def _within(seconds: float, attempt: Callable[[], bool]) -> bool:
+    deadline = time.monotonic() + seconds
+    while True:
+        try:
+            if attempt():
+                return True
+        except apsw.BusyError:
+            pass
+        if time.monotonic() >= deadline:
+            return False
+        time.sleep(0.01)
+
+
+def _before_fork() -> None:
+    """A connection carried into a child process can corrupt the file."""
+    for store in list(_stores):
+        store.release()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_before_fork)

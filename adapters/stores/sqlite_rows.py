@@ -1,0 +1,258 @@
+"""One tenant's rows in SQLite, inside a transaction."""
+
+import json
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+import apsw
+
+from whilom.engine import words
+from whilom.engine.ports import By
+from whilom.engine.records import Edge, Head, Match, Name, Record, State
+from whilom.engine.times import OPEN, UNKNOWN
+
+_SEQ_BITS = 40
+_RECORD = ", ".join((*Record._fields[:-1], *State._fields))
+_EDGE = ", ".join(Edge._fields)
+_HEAD = ", ".join(Head._fields)
+_WANTED = "(SELECT value FROM json_each(:wanted))"
+
+_NUMBERS: dict[str, str] = {
+    "id": f"SELECT n FROM records INDEXED BY records_id WHERE tenant = :tenant AND id IN {_WANTED}",
+    "key": "SELECT n FROM records INDEXED BY records_key"
+    f" WHERE tenant = :tenant AND key IS NOT NULL AND key IN {_WANTED} {{scoped}}",
+    "kind": "SELECT n FROM records INDEXED BY records_kind"
+    f" WHERE tenant = :tenant AND kind != 'claim' AND kind IN {_WANTED} {{scoped}}",
+    "alias": f"SELECT n FROM about WHERE tenant = :tenant AND key IN {_WANTED} AND alias = 1 {{scoped}}",
+    "name": f"SELECT n FROM about WHERE tenant = :tenant AND key IN {_WANTED}"
+    + "".join(
+        f" UNION ALL SELECT n FROM records INDEXED BY claims_{part}"
+        f" WHERE tenant = :tenant AND kind = 'claim' AND {part}_key IN {_WANTED}"
+        for part in ("subject", "predicate", "object")
+    ),
+    "words": "SELECT rowid FROM words WHERE words MATCH :wanted AND rowid > :first AND rowid < :last",
+}
+
+
+class Rows:
+    def __init__(self, connection: apsw.Connection, tenant: str, *, writing: bool) -> None:
+        # apsw types a row as a tuple of any SQLite value, which every use here would have to narrow.
+        self._db: Any = connection
+        found = self._db.execute(f"SELECT id, {_HEAD} FROM tenants WHERE name = ?", (tenant,)).fetchall()
+        if not found and writing:
+            sql = f"INSERT INTO tenants (name, {_HEAD}) VALUES (?, {_marks(Head._fields)}) RETURNING id, {_HEAD}"
+            found = self._db.execute(sql, (tenant, *Head())).fetchall()
+        # No row has the tenant 0, so one that was never written to reads as empty.
+        self._tenant: int = found[0][0] if found else 0
+        self._head = Head(*found[0][1:]) if found else Head()
+        self._base = self._tenant << _SEQ_BITS
+
+    def head(self) -> Head:
+        return self._head
+
+    def records(
+        self,
+        by: By,
+        wanted: Collection[str] | Collection[int] = (),
+        *,
+        scopes: Collection[str] | None = None,
+        after: int = 0,
+        limit: int | None = None,
+    ) -> list[Record]:
+        scoped = "" if scopes is None else "AND scope IN (SELECT value FROM json_each(:scopes))"
+        value: object = json.dumps(list(wanted))
+        if by in _NUMBERS:
+            which = f"n IN ({_NUMBERS[by].format(scoped=scoped)}) AND +n > :first"
+            if by == "words":
+                value = " ".join(f'"{word}"' for word in wanted)
+        else:
+            which = "n > :first AND n < :last"
+            if by == "changed":
+                which, value = f"{which} AND (recorded_at > :wanted OR withdrawn_at > :wanted)", int(*wanted)
+        bindings = {
+            "tenant": self._tenant,
+            "wanted": value,
+            "scopes": json.dumps(list(scopes or ())),
+            "first": self._base + after,
+            "last": self._base + (1 << _SEQ_BITS),
+            "limit": -1 if limit is None else limit,
+        }
+        sql = f"SELECT {_RECORD} FROM records WHERE {which} {scoped} ORDER BY n LIMIT :limit"
+        return _records(self._db.execute(sql, bindings))
+
+    def reach(self, ids: Collection[str], *, down: bool) -> list[Record]:
+        near, far = ("parent", "child") if down else ("child", "parent")
+        sql = f"""
+            WITH RECURSIVE reached (n) AS (
+                {_NUMBERS["id"]} UNION SELECT {far} FROM reached JOIN lineage ON {near} = reached.n
+            )
+            SELECT {_RECORD} FROM records WHERE n IN reached ORDER BY n"""
+        return _records(self._db.execute(sql, {"tenant": self._tenant, "wanted": json.dumps(list(ids))}))
+
+    def claims(self, matches: Sequence[Match]) -> list[list[Record]]:
+        return [_records(self._select(_RECORD, match, told=True)) for match in matches]
+
+    def edges(self, matches: Sequence[Match]) -> list[list[Edge]]:
+        return [[_edge(row) for row in self._select(_EDGE, match, told=False)] for match in matches]
+
+    def pairs(self, match: Match, *, told: bool, after: tuple[str, str], limit: int) -> list[tuple[str, str]]:
+        # The comparison that the index can seek on depends on which of the two keys is fixed.
+        if match.subject is not None:
+            if match.subject < after[0]:
+                return []
+            past, bindings = "predicate_key > ?", [after[1] if match.subject == after[0] else ""]
+        elif match.predicate is not None:
+            past, bindings = f"subject_key {'>=' if match.predicate > after[1] else '>'} ?", [after[0]]
+        else:
+            past, bindings = "(subject_key, predicate_key) > (?, ?)", [*after]
+        tail = f"AND {past} ORDER BY 1, 2 LIMIT {limit:d}"
+        return list(self._select("DISTINCT subject_key, predicate_key", match, told, tail, *bindings))
+
+    def _select(self, columns: str, match: Match, told: bool, tail: str = "", *more: str) -> Iterator[Any]:
+        bounds = (
+            None if match.since == UNKNOWN else match.since,
+            None if told or match.before == OPEN else match.before,
+        )
+        given = (*match[:4], *bounds)
+        source = _source(told, match.sweeping, *(value is not None for value in given))
+        bindings = (self._tenant, *(value for value in given if value is not None), *more)
+        rows: Iterator[Any] = self._db.execute(f"SELECT {columns} FROM {source} {tail}", bindings)
+        return rows
+
+    def names(self, keys: Collection[str]) -> dict[str, Name]:
+        sql = f"SELECT key, spelling, seq, trusted FROM names WHERE tenant = :tenant AND key IN {_WANTED}"
+        rows = self._db.execute(sql, {"tenant": self._tenant, "wanted": json.dumps(list(keys))})
+        return {key: Name(key, spelling, seq, bool(trusted)) for key, spelling, seq, trusted in rows}
+
+    def items(
+        self, shelf: str, keys: Collection[str] | None = None, *, after: str = "", limit: int | None = None
+    ) -> dict[str, str]:
+        which = "key > :after" if keys is None else f"key IN {_WANTED} AND +key > :after"
+        sql = f"SELECT key, value FROM items WHERE tenant = :tenant AND shelf = :shelf AND {which} ORDER BY key LIMIT :limit"
+        bindings = {
+            "tenant": self._tenant,
+            "shelf": shelf,
+            "after": after,
+            "wanted": json.dumps(list(keys or ())),
+        }
+        return dict(self._db.execute(sql, bindings | {"limit": -1 if limit is None else limit}))
+
+    def put_head(self, head: Head) -> None:
+        self._head = head
+        self._db.execute(
+            f"UPDATE tenants SET ({_HEAD}) = ({_marks(head)}) WHERE id = ?", (*head, self._tenant)
+        )
+
+    def put_names(self, names: Collection[Name], drop: Collection[str] = ()) -> None:
+        self._each("DELETE FROM names WHERE tenant = ? AND key = ?", [(self._tenant, key) for key in drop])
+        self._each("REPLACE INTO names VALUES (?, ?, ?, ?, ?)", [(self._tenant, *name) for name in names])
+
+    def add_records(self, records: Sequence[Record]) -> None:
+        tenant, base = self._tenant, self._base
+        self._each(
+            f"INSERT INTO records (n, tenant, sweeping, {_RECORD}) VALUES (?, ?, ?, {_marks(_RECORD.split())})",
+            [
+                (base + r.seq, tenant, r.sweeping, *r[:-3], _listed(r.sources), _listed(r.about), *r.state)
+                for r in records
+            ],
+        )
+        self._each(
+            "INSERT INTO lineage SELECT n, ? FROM records WHERE tenant = ? AND id = ?",
+            [(base + record.seq, tenant, parent) for record in records for parent in record.parents],
+        )
+        self._each("INSERT INTO about VALUES (?, ?, ?, ?, ?)", self._about(records))
+        self._each(
+            "INSERT INTO words (rowid, terms) VALUES (?, ?)",
+            [(base + record.seq, " ".join(words.indexed(record))) for record in records],
+        )
+
+    def _about(self, records: Iterable[Record]) -> list[tuple[object, ...]]:
+        return [
+            (self._tenant, key, record.kind == "alias", record.scope, self._base + record.seq)
+            for record in records
+            if record.kind != "claim" or record.replacing or record.about
+            for key in record.names()
+        ]
+
+    def put_states(self, states: Mapping[str, State]) -> None:
+        self._each(
+            f"UPDATE records SET ({', '.join(State._fields)}) = ({_marks(State._fields)}) WHERE tenant = ? AND id = ?",
+            [(*state, self._tenant, id) for id, state in states.items()],
+        )
+
+    def delete_records(self, records: Collection[Record]) -> None:
+        numbers = [(self._base + record.seq,) for record in records]
+        self._each(
+            "DELETE FROM about WHERE (tenant, key, alias, scope, n) = (?, ?, ?, ?, ?)", self._about(records)
+        )
+        for rows in ("records WHERE n", "words WHERE rowid", "lineage WHERE child", "lineage WHERE parent"):
+            self._each(f"DELETE FROM {rows} = ?", numbers)
+        if records:
+            self._db.execute("UPDATE store SET scrubs_due = scrubs_due + 1")
+
+    def swap_edges(self, remove: Collection[Edge], add: Collection[Edge]) -> None:
+        self._each(
+            "DELETE FROM edges"
+            " WHERE (tenant, subject_key, predicate_key, scope, valid_to, object_key) = (?, ?, ?, ?, ?, ?)",
+            [
+                (self._tenant, e.subject_key, e.predicate_key, e.scope, e.valid_to, e.object_key)
+                for e in remove
+            ],
+        )
+        self._each(
+            f"INSERT INTO edges (tenant, {_EDGE}) VALUES (?, {_marks(Edge._fields)})",
+            [(self._tenant, *edge[:-1], " ".join(edge.claims)) for edge in sorted(add)],
+        )
+
+    def put_items(self, shelf: str, items: Mapping[str, str | None]) -> None:
+        rows = [(self._tenant, shelf, key, value) for key, value in items.items()]
+        self._each("REPLACE INTO items VALUES (?, ?, ?, ?)", [row for row in rows if row[3] is not None])
+        gone = [row[:3] for row in rows if row[3] is None]
+        self._each("DELETE FROM items WHERE (tenant, shelf, key) = (?, ?, ?)", gone)
+
+    def _each(self, sql: str, rows: Sequence[tuple[object, ...]]) -> None:
+        if rows:
+            self._db.executemany(sql, rows)
+
+
+@lru_cache
+def _source(told: bool, sweeping: bool, *given: bool) -> str:
+    """The table and conditions for one shape of Match. Indexes are named, since ANALYZE is never run:
+    it would copy users' names into statistics tables that outlive a VACUUM."""
+    subject, predicate, value, *_ = given
+    index = "object" if value else "predicate" if predicate and not subject else "subject"
+    conditions = ["subject_key = ?", "predicate_key = ?", "object_key = ?", "scope = ?"]
+    conditions += ["horizon >= ?", ""] if told else ["valid_to > ?", "valid_from < ?"]
+    where = " AND ".join(["tenant = ?", *(sql for sql, used in zip(conditions, given, strict=True) if used)])
+    if told:
+        kinds = "= 1" if sweeping else "IN (0, 1)"
+        swept = f"AND sweeping {kinds}" if index == "subject" else ""
+        return f"records INDEXED BY claims_{index} WHERE kind = 'claim' AND {where} {swept}"
+    return f"edges INDEXED BY {'sqlite_autoindex_edges_1' if index == 'subject' else f'edges_{index}'} WHERE {where}"
+
+
+def _marks(columns: Collection[object]) -> str:
+    return ", ".join("?" * len(columns))
+
+
+def _listed(items: tuple[str, ...]) -> str | None:
+    return json.dumps(items, ensure_ascii=False) if items else None
+
+
+def _records(rows: Iterable[Any]) -> list[Record]:
+    return [
+        Record._make(
+            (
+                *row[:-6],
+                tuple(json.loads(row[-6])) if row[-6] else (),
+                tuple(json.loads(row[-5])) if row[-5] else (),
+                State(row[-4], bool(row[-3]), row[-2], row[-1]),
+            )
+        )
+        for row in rows
+    ]
+
+
+def _edge(row: Any) -> Edge:
+    return Edge._make((*row[:-2], bool(row[-2]), tuple(row[-1].split())))

@@ -1,0 +1,117 @@
+-- Times are microseconds since 1970 in UTC. -2^62 is an unknown start and 2^62 an open end.
+
+CREATE TABLE store (scrubs_due INTEGER NOT NULL);
+INSERT INTO store VALUES (0);
+
+CREATE TABLE tenants (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE,
+    seq INTEGER NOT NULL,
+    recorded_at INTEGER NOT NULL,
+    has_aliases INTEGER NOT NULL,
+    has_restrictions INTEGER NOT NULL,
+    audit_seq INTEGER NOT NULL,
+    audit_hash TEXT NOT NULL
+);
+
+CREATE TABLE records (
+    n INTEGER PRIMARY KEY,  -- tenant << 40 | seq, which keeps a tenant's rows together and in order
+    tenant INTEGER NOT NULL,
+    sweeping INTEGER NOT NULL,
+    id TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    seq INTEGER NOT NULL,
+    recorded_at INTEGER NOT NULL,
+    scope TEXT NOT NULL,
+    trust INTEGER NOT NULL,
+    author TEXT,
+    origin TEXT,
+    session TEXT,
+    key TEXT,
+    uri TEXT,
+    version TEXT,
+    metadata TEXT,
+    text TEXT,
+    at INTEGER,
+    target TEXT,
+    op TEXT,
+    subject TEXT,
+    predicate TEXT,
+    object TEXT,
+    replacing TEXT,
+    valid_from INTEGER,
+    valid_to INTEGER,
+    subject_key TEXT NOT NULL,
+    predicate_key TEXT NOT NULL,
+    object_key TEXT NOT NULL,
+    sources TEXT,
+    about TEXT,
+    withdrawn_at INTEGER,
+    restricted INTEGER NOT NULL,
+    until INTEGER,
+    horizon INTEGER
+);
+CREATE UNIQUE INDEX records_id ON records (tenant, id);
+CREATE UNIQUE INDEX records_key ON records (tenant, key, scope) WHERE key IS NOT NULL;
+CREATE INDEX records_kind ON records (tenant, kind, scope) WHERE kind != 'claim';
+CREATE INDEX claims_subject ON records (tenant, subject_key, predicate_key, scope, sweeping, horizon)
+    WHERE kind = 'claim';
+CREATE INDEX claims_object ON records (tenant, object_key, subject_key, predicate_key, scope, horizon)
+    WHERE kind = 'claim';
+CREATE INDEX claims_predicate ON records (tenant, predicate_key, subject_key) WHERE kind = 'claim';
+
+CREATE TABLE lineage (
+    parent INTEGER NOT NULL,
+    child INTEGER NOT NULL,
+    PRIMARY KEY (parent, child)
+) WITHOUT ROWID;
+CREATE INDEX lineage_child ON lineage (child);
+
+-- The names in a record, but for those that the three indexes on claims already find.
+CREATE TABLE about (
+    tenant INTEGER NOT NULL,
+    key TEXT NOT NULL,
+    alias INTEGER NOT NULL,
+    scope TEXT NOT NULL,
+    n INTEGER NOT NULL,
+    PRIMARY KEY (tenant, key, alias, scope, n)
+) WITHOUT ROWID;
+
+CREATE TABLE names (
+    tenant INTEGER NOT NULL,
+    key TEXT NOT NULL,
+    spelling TEXT NOT NULL,
+    seq INTEGER NOT NULL,
+    trusted INTEGER NOT NULL,
+    PRIMARY KEY (tenant, key)
+) WITHOUT ROWID;
+
+CREATE TABLE edges (
+    tenant INTEGER NOT NULL,
+    subject_key TEXT NOT NULL,
+    predicate_key TEXT NOT NULL,
+    valid_from INTEGER NOT NULL,
+    object_key TEXT NOT NULL,
+    scope TEXT NOT NULL,
+    valid_to INTEGER NOT NULL,
+    subject TEXT NOT NULL,
+    predicate TEXT NOT NULL,
+    object TEXT NOT NULL,
+    trust INTEGER NOT NULL,
+    contested INTEGER NOT NULL,
+    claims TEXT NOT NULL,
+    PRIMARY KEY (tenant, subject_key, predicate_key, scope, valid_to, object_key)
+) WITHOUT ROWID;
+CREATE INDEX edges_object ON edges (tenant, object_key, subject_key, predicate_key, scope, valid_to);
+CREATE INDEX edges_predicate ON edges (tenant, predicate_key, subject_key);
+
+-- It keeps its content, so that a row can be deleted whatever Unicode version split its words.
+CREATE VIRTUAL TABLE words USING fts5 (terms, tokenize = 'ascii', detail = none, columnsize = 0);
+
+CREATE TABLE items (
+    tenant INTEGER NOT NULL,
+    shelf TEXT NOT NULL,
+    key TEXT NOT NULL,
+    value TEXT NOT NULL,
+    PRIMARY KEY (tenant, shelf, key)
+) WITHOUT ROWID;

@@ -1,0 +1,3 @@
+from whilom.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,89 @@
+"""Turns the arguments of a read into what queries take."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from whilom.engine import drafts, limits, names, times, trust, values
+from whilom.engine.errors import InputError, LimitError, shown
+from whilom.engine.lens import Lens
+from whilom.engine.records import Match
+from whilom.engine.scopes import View
+from whilom.engine.times import OPEN, UNKNOWN, Time
+from whilom.engine.values import Value
+
+During = tuple[Time | None, Time | None]
+Choice = TypeVar("Choice", bound=str)
+
+
+@dataclass(frozen=True)
+class OneOf:
+    """As the object in a read: any of these. The command line can't tell the name 50 from the number."""
+
+    values: tuple[Value, ...]
+
+
+def lens(view: View, known_at: object = None, min_trust: object = "standard") -> Lens:
+    known = OPEN if known_at is None else times.instant(known_at, "known_at")
+    # Quarantined records bear on no fact, however low the bar.
+    return Lens(view, known, max(trust.STANDARD, trust.level(min_trust, "min_trust")))
+
+
+def matches(subject: object, predicate: object, value: object) -> list[Match]:
+    options = value.values if isinstance(value, OneOf) else [value]
+    return [
+        Match(
+            None if subject is None else entity(subject, "The subject"),
+            None if predicate is None else _predicate(predicate),
+            None if option is None else values.key(values.encode(option)),
+        )
+        for option in options
+    ]
+
+
+def entity(name: object, what: str) -> str:
+    return names.entity_key(names.name(name, what))
+
+
+def _predicate(name: object) -> str:
+    return names.predicate_key(names.name(name, "The predicate", limits.LABEL_CHARS))
+
+
+def predicates(listed: object) -> list[str]:
+    return [_predicate(name) for name in drafts.several(listed, "The predicates")]
+
+
+def when(as_of: object, during: object) -> Callable[[Sequence[Match], int], list[Match]]:
+    """Checks the two now. The result bounds matches in time, once it is known what "now" is."""
+    span = None
+    if during is not None:
+        if as_of is not None:
+            raise InputError("as_of is one instant and during is a range. Give only one of them.")
+        if not isinstance(during, tuple | list) or len(during) != 2:
+            raise InputError(f"during must be a pair (start, end), not {shown(during)}. Either may be None.")
+        start = UNKNOWN if during[0] is None else times.instant(during[0], "The start of during")
+        span = start, OPEN if during[1] is None else times.end(during[1], "The end of during")
+        times.check_order(*span)
+    elif as_of is not None:
+        instant = times.instant(as_of, "as_of")
+        span = instant, instant + 1
+
+    def bounded(wanted: Sequence[Match], now: int) -> list[Match]:
+        since, before = span or (now, now + 1)
+        return [match._replace(since=since, before=before) for match in wanted]
+
+    return bounded
+
+
+def count(value: object, what: str, limit: int) -> int:
+    if type(value) is not int or value < 1:
+        raise InputError(f"{what} must be a whole number from 1 up, not {shown(value)}.")
+    if value > limit:
+        raise LimitError(f"{what} is {shown(value)}, and the limit is {limit:,}. Ask for less.")
+    return value
+
+
+def choice(value: Choice, what: str, options: Sequence[str]) -> Choice:
+    if not isinstance(value, str) or value not in options:
+        raise InputError(f"{what} can't be {shown(value)}. Use one of {', '.join(map(repr, options))}.")
+    return value

@@ -1,0 +1,61 @@
+"""Reads a file of writes: on each line a verb as "op", and its arguments by their Python names."""
+
+import inspect
+from typing import Any
+
+from whilom.adapters.files import decoding, json_values, sources
+from whilom.cli import objects
+from whilom.engine import drafts
+from whilom.engine.errors import FileError, InputError, shown
+from whilom.writes import Batch
+
+_VERBS = ("remember", "note", "set", "add", "end", "correct", "retract", "alias")
+
+
+def fill(batch: Batch, path: str) -> None:
+    text = decoding.decode(sources.read(path)[0], None, {})
+    named: dict[str, str] = {}
+    for line, _, value in json_values.values(text, {}):
+        try:
+            if isinstance(value, json_values.Invalid):
+                raise InputError(value.cause)
+            _write(batch, _plain(value), named)
+        except RecursionError:
+            raise FileError(f"Line {line} is nested too deeply. Nothing was stored.", line) from None
+        except InputError as error:
+            raise FileError(f"Line {line}: {error} Nothing was stored.", line) from None
+
+
+def _write(batch: Batch, told: Any, named: dict[str, str]) -> None:
+    """A line with `"as": "call"` can be cited by later ones as "call", in `sources` or as `id`."""
+    if not isinstance(told, dict) or told.get("op") not in _VERBS:
+        raise InputError(f'A write is an object with an "op", one of {", ".join(_VERBS)}.')
+    op, name, kind = told.pop("op"), told.pop("as", None), told.pop("type", None)
+    if name is not None and (not isinstance(name, str) or name in named):
+        raise InputError(f'"as" must be a new name, not {shown(name)}.')
+    for field in ("object", "replacing"):
+        if kind is not None and isinstance(told.get(field), str):
+            told[field] = objects.typed(told[field], kind)
+    ids = map(drafts.record_id, drafts.several(told.get("sources"), "sources"))
+    told["sources"] = [named.get(id, id) for id in ids]
+    if isinstance(told.get("id"), str):
+        told["id"] = named.get(told["id"], told["id"])
+    verb = getattr(batch, op)
+    try:
+        inspect.signature(getattr(Batch, op)).bind(batch, **told)
+    except TypeError as error:
+        raise InputError(f"{op}: {error}.") from None
+    written = verb(**told)
+    if name is not None:
+        named[name] = written.id
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, list):
+        return list(map(_plain, value))
+    if not isinstance(value, tuple):
+        return value
+    plain = {key: _plain(item) for key, item in value}
+    if len(plain) < len(value):
+        raise InputError("An object has the same key twice. Keep one.")
+    return plain

@@ -1,0 +1,74 @@
+"""A short story, told in a temporary store."""
+
+import shlex
+import tempfile
+from argparse import Namespace
+from pathlib import Path
+
+import whilom
+from whilom.cli import chart, output, reading
+from whilom.cli.commands import Commands
+
+BAKERY = "Fernhill Bakery"
+
+
+def register(commands: Commands) -> None:
+    commands.add("demo", _demo, "tell a short story in a temporary store", store=False)
+
+
+def _demo(args: Namespace) -> None:
+    calendar = ["2024-01-08"]
+    with (
+        tempfile.TemporaryDirectory(prefix="whilom-demo-") as folder,
+        whilom.open(Path(folder, "demo.db"), clock=lambda: calendar[-1]) as mem,
+    ):
+        output.say("A support agent remembers a customer. Each $ line is the command that asks the same.")
+        _tell(mem, calendar)
+        output.say()
+        output.say(
+            "The store was temporary, and is gone. Try your own: whilom set Acme plan Basic --from 2024-01"
+        )
+
+
+def _tell(mem: whilom.Memory, calendar: list[str]) -> None:
+    def on(day: str, what: str) -> None:
+        calendar.append(day)
+        output.say()
+        output.say(f"== {day}: {what}")
+
+    def ask(**when: str) -> None:
+        _command("facts", BAKERY, "plan", **when)
+        output.facts(mem.facts(BAKERY, "plan", as_of=when.get("as_of"), known_at=when.get("known_at")))
+
+    on("2024-01-08", "the bakery signs up for the Starter plan.")
+    mem.set(BAKERY, "plan", "Starter")
+    ask()
+
+    on("2024-06-03", "the plan changes. The old fact is closed, and nothing is overwritten.")
+    call = mem.remember("We open a second shop today, so move us up to Chain.", author="Oda Brandvold")
+    mem.set(BAKERY, "plan", "Chain", sources=[call.id])
+    ask()
+    ask(as_of="2024-04-15")
+
+    on("2024-07-10", "late news. An invoice shows that they had been on Growth since March.")
+    invoice = mem.remember(
+        "Invoice 2291: Growth plan, billed from 1 March.", at="2024-03-01", trust="verified"
+    )
+    mem.set(BAKERY, "plan", "Growth", sources=[invoice.id], trust="verified")
+    ask(as_of="2024-04-15")
+    output.say()
+    output.say("What the agent believed on 1 July about that same day is still there:")
+    ask(as_of="2024-04-15", known_at="2024-07-01")
+
+    on("2024-08-02", "a mistake is corrected. The first four weeks were a trial.")
+    mem.correct(BAKERY, "plan", "Trial", valid_from="2024-01-08", valid_to="2024-02-05")
+    _command("history", BAKERY, "plan")
+    chart.history(mem.history(BAKERY, "plan"))
+    _command("why", BAKERY, "plan")
+    reading.explain(mem.why(mem.facts(BAKERY, "plan")[0]))
+
+
+def _command(*words: str, **flags: str) -> None:
+    given = [part for name, value in flags.items() for part in (f"--{name.replace('_', '-')}", value)]
+    output.say()
+    output.say(f"$ whilom {shlex.join([*words, *given])}")

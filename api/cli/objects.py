@@ -1,0 +1,55 @@
+"""Objects as they are typed on a command line, where everything is text."""
+
+import re
+from argparse import ArgumentParser
+from contextlib import suppress
+from typing import get_args
+
+from whilom.arguments import OneOf, choice
+from whilom.engine import times, values
+from whilom.engine.errors import InputError, shown
+from whilom.engine.values import Literal, ObjectType, Value
+
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
+
+
+def add_type_flag(command: ArgumentParser, default: str) -> None:
+    command.add_argument(
+        "--type", choices=get_args(ObjectType), help=f"the object's type (default: {default})"
+    )
+
+
+def typed(text: str, kind: str | None) -> Value:
+    if kind in (None, "entity"):
+        return text
+    choice(str(kind), "The type", get_args(ObjectType))
+    if kind == "text":
+        return Literal(text)
+    if kind == "boolean" and text.lower() in ("true", "false"):
+        return text.lower() == "true"
+    if kind == "number" and len(text) < 400 and _NUMBER.fullmatch(text):
+        return int(text) if text.lstrip("+-").isdigit() else float(text)
+    if kind in ("date", "datetime"):
+        moment = times.moment(text, "The object")
+        if kind == "datetime":
+            return moment.first
+        if moment.precision == "day":
+            return moment.first.date()
+    example = {"boolean": "true or false", "number": "1234.5", "date": "2024-03-01"}[str(kind)]
+    raise InputError(f"{shown(text)} is not a {kind}. Write it as {example}.")
+
+
+def sought(text: str | None, kind: str | None) -> Value | OneOf | None:
+    """With no type, whatever `text` can be read as."""
+    if text is None:
+        return None
+    if kind is not None:
+        return typed(text, kind)
+    readings = []
+    for candidate in get_args(ObjectType):
+        with suppress(InputError):
+            if candidate != "datetime" or ":" in text:
+                reading = typed(text, candidate)
+                values.encode(reading)
+                readings.append(reading)
+    return OneOf(tuple(readings or [text]))

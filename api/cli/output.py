@@ -1,0 +1,168 @@
+"""Prints results as JSON or as tables. Stored text can't move the cursor or start a line of its own."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from datetime import date, datetime
+from itertools import islice
+
+from pydantic import BaseModel
+
+from whilom.engine import times
+from whilom.engine.model import Fact, Record
+from whilom.engine.values import Literal, Value
+from whilom.imports import Progress
+
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_ROWS_PER_BLOCK = 5_000
+_WIDEST = 60
+
+FACT_COLUMNS = ("subject", "predicate", "object", "from", "to", "notes")
+RECORD_COLUMNS = ("id", "recorded", "told", "notes")
+
+
+def printable(text: str) -> str:
+    return _UNSAFE.sub(lambda found: repr(found[0])[1:-1], text)
+
+
+def say(text: str = "") -> None:
+    print(printable(text))
+
+
+def remark(text: str) -> None:
+    print(printable(text), file=sys.stderr)
+
+
+def as_json(result: BaseModel | Iterable[BaseModel] | None) -> None:
+    if result is None or isinstance(result, BaseModel):
+        print(json.dumps(result and result.model_dump(mode="json")))
+        return
+    opening = "["
+    for item in result:
+        print(opening, json.dumps(item.model_dump(mode="json")), sep="\n", end="")
+        opening = ","
+    print("[]" if opening == "[" else "\n]")
+
+
+def table(columns: Sequence[str], rows: Iterable[Sequence[str]], empty: str) -> None:
+    """Columns are as wide as the first block of rows needs, so that a long result streams."""
+    safe = ([printable(cell) for cell in row] for row in rows)
+    block = list(islice(safe, _ROWS_PER_BLOCK))
+    if not block:
+        remark(empty)
+        return
+    header = [column.upper() for column in columns]
+    if len(block) < _ROWS_PER_BLOCK and not any(row[-1] for row in block):
+        header[-1] = ""
+    widths = [min(_WIDEST, max(_width(row[n]) for row in (header, *block))) for n in range(len(header))]
+    for part in ([header], block, safe):
+        for row in part:
+            print(
+                "  ".join(
+                    cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)
+                ).rstrip()
+            )
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
+def time(when: datetime | None, missing: str = "") -> str:
+    return missing if when is None else times.text(times.instant(when, "A time"))
+
+
+def value(of: Value | None) -> str:
+    if isinstance(of, Literal):
+        return f'"{of.text}"'
+    if isinstance(of, bool):
+        return str(of).lower()
+    if isinstance(of, datetime):
+        return time(of)
+    return of.isoformat() if isinstance(of, date) else str(of)
+
+
+def labels(scope: Mapping[str, str]) -> list[str]:
+    return [f"{label}={text}" for label, text in scope.items()]
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def fact_row(fact: Fact) -> list[str]:
+    notes = ["contested"] * fact.contested + [fact.trust] * (fact.trust != "standard") + labels(fact.scope)
+    span = time(fact.valid_from, "unknown"), time(fact.valid_to, "open")
+    return [fact.subject, fact.predicate, value(fact.object), *span, ", ".join(notes)]
+
+
+def facts(found: Iterable[Fact], empty: str = "No facts.") -> None:
+    table(FACT_COLUMNS, map(fact_row, found), empty)
+
+
+def sentence(fact: Fact) -> str:
+    subject, predicate, object, start, end, notes = fact_row(fact)
+    return f"{subject} {predicate} {object}  [{start}, {end})  {notes}".rstrip()
+
+
+def told(record: Record) -> str:
+    """What a record says, on one line."""
+    if record.kind == "claim":
+        words = [record.op or "", record.subject or "", record.predicate or ""]
+        if record.object is not None or record.op == "correct":
+            words.append("(blank)" if record.object is None else value(record.object))
+        if record.replacing is not None:
+            words += ["replacing", value(record.replacing)]
+        if record.valid_from:
+            words += ["at" if record.op == "end" else "from", time(record.valid_from)]
+        if record.valid_to:
+            words += ["to", time(record.valid_to)]
+        return " ".join(words)
+    if record.kind == "alias":
+        return f"alias {record.object} is {record.subject}"
+    at = f" of {time(record.at)}" if record.at else ""
+    text = f': "{record.text}"' if record.text else ""
+    return f"{record.kind}{at}{text} {record.target or record.subject or ''}".rstrip()
+
+
+def record_notes(record: Record) -> str:
+    notes = [f"withdrawn {time(record.withdrawn_at.replace(microsecond=0))}"] if record.withdrawn_at else []
+    notes += {"untrusted": ["quarantined"], "standard": [], "verified": ["verified"]}[record.trust]
+    cited = (
+        ("by", record.author),
+        ("origin", record.origin),
+        ("uri", record.uri),
+        ("version", record.version),
+    )
+    return ", ".join([*notes, *(f"{name} {text}" for name, text in cited if text), *labels(record.scope)])
+
+
+def records(found: Iterable[Record], empty: str) -> None:
+    rows = ([r.id, time(r.recorded_at.replace(microsecond=0)), told(r), record_notes(r)] for r in found)
+    table(RECORD_COLUMNS, rows, empty)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress | None]:
+    """On standard error, if that is a terminal."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich import console, progress
+
+    columns = (*progress.Progress.get_default_columns(), progress.MofNCompleteColumn())
+    with progress.Progress(*columns, console=console.Console(stderr=True), transient=True) as bar:
+        stages: dict[str, progress.TaskID] = {}
+
+        def show(stage: str, done: int, total: int) -> None:
+            if stage not in stages:
+                stages[stage] = bar.add_task(stage, total=total)
+            bar.update(stages[stage], completed=done, total=total)
+
+        yield show

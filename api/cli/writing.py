@@ -1,0 +1,115 @@
+"""The commands that write one record."""
+
+import json
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable
+from typing import Any
+
+from whilom.cli import objects, output
+from whilom.cli.commands import Commands, memory
+from whilom.engine import trust
+from whilom.engine.errors import InputError
+from whilom.engine.model import Fact, WriteReport
+
+_PROVENANCE = {
+    "author": "whose words these are",
+    "key": "an idempotency key: the same write with it is stored once",
+    "origin": "a label for where it came from",
+    "session": "the conversation",
+    "uri": "for citation",
+    "version": "for citation",
+    "metadata": "a JSON object",
+}
+
+
+def register(commands: Commands) -> None:
+    def add(verb: str, summary: str, *words: str) -> ArgumentParser:
+        command = commands.add(verb, _write, summary)
+        for word in words:
+            command.add_argument(word)
+        command.set_defaults(verb=verb)
+        group = command.add_argument_group("provenance")
+        group.add_argument("--source", dest="sources", action="append", metavar="ID", help="repeatable")
+        group.add_argument("--trust", choices=trust.NAMES, default="standard")
+        for name, meaning in _PROVENANCE.items():
+            group.add_argument(f"--{name}", help=meaning)
+        return command
+
+    for verb, summary in (("remember", "store an episode"), ("note", "store a free-text conclusion")):
+        command = add(verb, summary, "text")
+        command.add_argument("--at", metavar="T", help="when it happened")
+        command.add_argument("--about", action="append", metavar="NAME", help="repeatable")
+
+    for verb, summary in (
+        ("set", "claim the only value from a time on"),
+        ("add", "claim a value beside others"),
+    ):
+        _add_range(add(verb, summary, "subject", "predicate", "object"))
+
+    command = add("end", "claim that a value, or every value, stopped being true", "subject", "predicate")
+    command.add_argument("object", nargs="?")
+    command.add_argument("--at", metavar="T", help="default: now")
+    objects.add_type_flag(command, "entity")
+
+    command = add("correct", "replace what was claimed for a range", "subject", "predicate")
+    value = command.add_mutually_exclusive_group(required=True)
+    value.add_argument("object", nargs="?")
+    value.add_argument("--blank", action="store_true", help="instead of an object: nothing held")
+    command.add_argument("--replacing", metavar="OBJECT", help="replace only this value")
+    _add_range(command)
+
+    add("retract", "say that a record was never true", "id")
+
+    command = add("alias", "say that OTHER is another name for NAME", "name", "other")
+    command.add_argument(
+        "--kind", choices=("entity", "predicate"), help="default: by how the names are in use"
+    )
+
+
+def _add_range(command: ArgumentParser) -> None:
+    command.add_argument(
+        "--valid-from", "--from", metavar="T", help="default: the source episode's time, or now"
+    )
+    command.add_argument(
+        "--valid-to", "--to", metavar="T", help="exclusive; a year or a month is included whole"
+    )
+    objects.add_type_flag(command, "entity")
+
+
+def _write(args: Namespace) -> None:
+    own = ("run", "verb", "store", "tenant", "scope", "any_scope", "json", "type", "blank")
+    told: dict[str, Any] = {name: value for name, value in vars(args).items() if name not in own}
+    for name in ("object", "replacing"):
+        if told.get(name) is not None:
+            told[name] = objects.typed(told[name], args.type)
+    if args.metadata is not None:
+        try:
+            told["metadata"] = json.loads(args.metadata)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"""--metadata is not JSON: {error}. Write it as '{{"ticket": 7}}'.""") from None
+    with memory(args, create=args.verb not in ("retract", "end")) as mem:
+        report: WriteReport = getattr(mem, args.verb)(**told)
+    if args.json:
+        return output.as_json(report)
+    describe(report)
+    return difference(
+        report.removed, report.added, expected=args.verb in ("end", "correct") and not report.duplicate
+    )
+
+
+def describe(report: WriteReport) -> None:
+    notes = ["a duplicate: its key was known, so nothing was stored"] * report.duplicate
+    notes += ["quarantined: it has no effect on any fact"] * report.quarantined
+    notes += ["stale: it or a source is retracted"] * report.stale
+    print(report.id, flush=True)
+    for note in notes:
+        output.remark(f"It is {note}.")
+
+
+def difference(removed: Iterable[Fact], added: Iterable[Fact], *, expected: bool = False) -> None:
+    """On standard error, so that `id=$(whilom set ...)` gets the id alone."""
+    lines = [
+        f"{sign} {output.sentence(fact)}" for sign, facts in (("-", removed), ("+", added)) for fact in facts
+    ]
+    for line in lines or ["No fact changed. Check the names, the time and --type."] * expected:
+        output.remark(line)

@@ -1,0 +1,110 @@
+"""Importing a file into a memory."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from typing import Literal
+
+from whilom import arguments
+from whilom.connection import Location, Viewpoint
+from whilom.engine import drafts, limits, times
+from whilom.engine.errors import FileError, InputError, WhilomError
+from whilom.engine.importing import Import
+from whilom.engine.model import ImportReport, SkippedRow
+from whilom.engine.times import Time
+from whilom.engine.trust import Trust
+from whilom.engine.values import ObjectType
+
+Progress = Callable[[str, int, int], None]
+"""Called with the name of a stage, how much of it is done, and its size."""
+
+
+class Imports(Viewpoint):
+    def import_file(
+        self,
+        path: Location,
+        *,
+        single: Iterable[str] | None = None,
+        snapshot: Time | None = None,
+        skip_bad: Location | None = None,
+        origin: str | None = None,
+        trust: Trust = "standard",
+        commit_every: int | None = None,
+        progress: Progress | None = None,
+        format: Literal["csv", "tsv", "jsonl"] | None = None,
+        encoding: str | None = None,
+        delimiter: str | None = None,
+        columns: Mapping[str, str | int] | None = None,
+        header: bool | None = None,
+        date_order: Literal["dmy", "mdy"] | None = None,
+        end_inclusive: bool = False,
+        types: Mapping[str, ObjectType] | None = None,
+    ) -> ImportReport:
+        """Imports CSV, TSV or JSON Lines. The arguments are the flags of `whilom import`: see docs/import.md."""
+        from whilom.adapters.files.tables import Layout, read_table
+
+        tell = progress or (lambda stage, done, total: None)
+        at = None if snapshot is None else times.instant(snapshot, "snapshot")
+        exclusive = frozenset(arguments.predicates(single))
+        if commit_every is not None:
+            arguments.count(commit_every, "commit_every", limits.IMPORT_BYTES)
+            if at is not None:
+                raise InputError("A snapshot is compared and stored as a whole. Leave out --commit-every.")
+
+        layout = Layout(
+            format, encoding, delimiter, columns or {}, header, date_order, end_inclusive, types or {}
+        )
+        table = read_table(path, layout, partial(tell, "Reading"))
+        if origin is None:
+            # Each night's dump has another file name, yet they are one origin.
+            origin = _file_name(path) if at is None else "snapshot"
+        like = drafts.blank("claim", self._view.scope, {"origin": origin, "trust": trust})
+        rows, notes = table.rows, list(table.notes)
+
+        if at is not None and table.dated:
+            raise FileError("A snapshot is undated, and this file has dates. Leave out --snapshot.")
+        if table.bad:
+            if skip_bad is None:
+                first, others = table.bad[0], len(table.bad) - 1
+                more = f" There are {others:,} more bad rows." if others else ""
+                remedy = "Nothing was stored. Mend the file, or set bad rows aside with --skip-bad."
+                raise FileError(f"Line {first.line}: {first.cause}{more} {remedy}", first.line)
+            table.write_bad(skip_bad)
+            if at is not None:
+                notes.append("No missing value was ended, since it may be in a skipped row.")
+
+        stored = ended = 0
+        size = commit_every or len(rows) or 1
+        for done in range(0, len(rows), size):
+            job = Import(like, exclusive, partial(_storing, tell, done, len(rows)))
+            if at is None:
+                work = partial(job.rows, rows=rows[done : done + size])
+            else:
+                work = partial(job.snapshot, rows=rows, at=at, complete=not table.bad)
+            try:
+                counts = self._connection.write(self._view, work)
+            except WhilomError as error:
+                if done:
+                    error.args = (
+                        f"{error} The first {done:,} rows are stored; import the file again to go on.",
+                    )
+                raise
+            stored, ended = stored + counts.stored, ended + counts.ended
+        tell("Storing", len(rows), len(rows))
+        return ImportReport(
+            rows=len(rows) + len(table.bad),
+            stored=stored,
+            unchanged=len(rows) - stored,
+            ended=ended,
+            skipped=tuple(SkippedRow(line=bad.line, cause=bad.cause) for bad in table.bad),
+            origin=like.origin or origin,
+            notes=tuple(notes),
+        )
+
+
+def _storing(tell: Progress, before: int, total: int, done: int) -> None:
+    tell("Storing", before + done, total)
+
+
+def _file_name(path: Location) -> str:
+    return "stdin" if path == "-" else os.path.basename(os.fsencode(path)).decode(errors="replace")

@@ -1,0 +1,68 @@
+"""Rebuilds every edge from the records, and compares."""
+
+from collections.abc import Iterator
+
+from whilom.engine import scanning, upkeep
+from whilom.engine.lineage import Withdrawals
+from whilom.engine.model import CheckReport, Fact
+from whilom.engine.ports import Reader, Writer
+from whilom.engine.records import Match, State
+from whilom.engine.slots import Slot, Slots
+from whilom.engine.upkeep import Difference
+
+
+def check(tx: Reader) -> CheckReport:
+    return _checked(tx, None)
+
+
+def repair(tx: Writer) -> CheckReport:
+    return _checked(tx, tx)
+
+
+def _checked(tx: Reader, mending: Writer | None) -> CheckReport:
+    count, states = _withdrawals(tx)
+    if mending:
+        mending.put_states(states)
+    wrong = Difference(states=states)
+    facts = 0
+    for stored, difference in _slot_differences(tx):
+        facts += stored
+        wrong.removed |= difference.removed
+        wrong.added |= difference.added
+        wrong.states |= difference.states
+        if mending:
+            difference.apply(mending)
+    ok = not (wrong.removed or wrong.added or wrong.states)
+    return CheckReport(
+        ok=ok,
+        records=count,
+        facts=facts,
+        missing=tuple(map(Fact.of, sorted(wrong.added))),
+        unexpected=tuple(map(Fact.of, sorted(wrong.removed))),
+        misjudged=tuple(wrong.states),
+        repaired=mending is not None and not ok,
+    )
+
+
+def _withdrawals(tx: Reader) -> tuple[int, dict[str, State]]:
+    withdrawals = Withdrawals(tx.records("kind", ["retraction"]))
+    count, states = 0, {}
+    for page in scanning.record_pages(tx):
+        count += len(page)
+        for record in page:
+            if (time := withdrawals.time_of(record)) != record.state.withdrawn_at:
+                states[record.id] = record.state._replace(withdrawn_at=time)
+    return count, states
+
+
+def _slot_differences(tx: Reader) -> Iterator[tuple[int, Difference]]:
+    """For each page of slots, how many edges are stored and what is wrong with them."""
+    for pairs in scanning.pair_pages(tx, told=True):
+        slots = Slots(tx)
+        claims = [claim for found in tx.claims([Match(*pair) for pair in pairs]) for claim in found]
+        yield 0, upkeep.recomputed(slots, slots.sorted_into_slots(claims))
+    # Then the edges, since one that no claim gives would not be met above.
+    for pairs in scanning.pair_pages(tx, told=False):
+        edges = [edge for found in tx.edges([Match(*pair) for pair in pairs]) for edge in found]
+        stored = {Slot(edge.subject_key, edge.predicate_key, edge.scope) for edge in edges}
+        yield len(edges), upkeep.recomputed(Slots(tx), stored)

@@ -1,0 +1,219 @@
+"""Records drafts: gives each its place, scope and trust, and keeps the edges in step."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from whilom.engine import drafts, lineage, names, scopes, upkeep, values
+from whilom.engine.errors import InputError, KeyConflictError, NotFoundError, ScopeError, shown
+from whilom.engine.ports import Writer
+from whilom.engine.records import Match, Record, State
+from whilom.engine.scopes import SHARED, View
+from whilom.engine.slots import Slots, spelled_out
+from whilom.engine.times import OPEN
+
+# Drafts are stored this many at a time, which bounds a large import's memory.
+_RUN = 5_000
+
+
+class Told(NamedTuple):
+    record: Record
+    duplicate: bool
+    """Its idempotency key was known, and `record` is the earlier one."""
+
+
+class Ledger:
+    """The writes of one transaction. They share one recorded time."""
+
+    def __init__(self, tx: Writer, view: View, clock: int) -> None:
+        self.tx, self.view = tx, view
+        self._head = tx.head()
+        self.now = max(clock, self._head.recorded_at)
+        self.difference = upkeep.Difference()
+        self._seq = self._head.seq
+        self._pending: list[Record] = []
+        self._by_id: dict[str, Record] = {}
+        self._by_key: dict[tuple[str, str], Record] = {}
+        self._stored_as: dict[str, str] = {}
+
+    def tell(self, told: Sequence[Record], *, guard_scope: bool = True) -> list[Told]:
+        """Without `guard_scope`, an `end` is not checked for being aimed at a wider scope."""
+        results = []
+        for first in range(0, len(told), _RUN):
+            run = told[first : first + _RUN]
+            self._look_up(run)
+            results += [self._tell(draft, guard_scope) for draft in run]
+            self._flush()
+        return results
+
+    def _look_up(self, run: Sequence[Record]) -> None:
+        parents = {self._stored_as.get(parent, parent) for draft in run for parent in draft.parents}
+        self._by_id = {record.id: record for record in self.tx.records("id", parents)} if parents else {}
+        keys = {draft.key for draft in run if draft.key}
+        keyed = self.tx.records("key", keys, scopes=None if parents else [self.view.scope]) if keys else []
+        self._by_key = {(record.scope, record.key or ""): record for record in keyed}
+
+    def _tell(self, draft: Record, guard_scope: bool) -> Told:
+        record = self._with_lineage(draft) if draft.parents else draft
+        if record.key and (earlier := self._by_key.get((record.scope, record.key))):
+            _check_same(record, earlier)
+            self._stored_as[draft.id] = earlier.id
+            self._by_id.setdefault(earlier.id, earlier)
+            return Told(earlier, True)
+
+        if record.kind == "alias" and record.op is None:
+            record = self._with_alias_kind(record)
+        record = self._placed(record)
+        if guard_scope and record.scope != SHARED and _takes_away(record):
+            self._check_not_wider(record)
+
+        if record.kind == "alias":
+            self._store_alias(record)
+        elif record.kind == "retraction":
+            self._store_retraction(record)
+        else:
+            self._pending.append(record)
+        self._by_id[record.id] = record
+        if record.key:
+            self._by_key[record.scope, record.key] = record
+        return Told(record, False)
+
+    def _with_lineage(self, draft: Record) -> Record:
+        sources = list({(source := self._parent(id)).id: source for id in draft.sources}.values())
+        record = draft._replace(
+            sources=tuple(source.id for source in sources),
+            scope=scopes.union(draft.scope, (source.scope for source in sources)),
+            trust=min([draft.trust, *(source.trust for source in sources)]),
+        )
+        if draft.target:
+            return self._with_target(record, self._parent(draft.target))
+        if any(source.state.withdrawn_at is not None for source in sources):
+            record = record._replace(state=State(withdrawn_at=self.now))
+        return record
+
+    def _parent(self, id: str) -> Record:
+        if record := self._by_id.get(self._stored_as.get(id, id)):
+            return record
+        raise missing(id)
+
+    def _with_target(self, retraction: Record, target: Record) -> Record:
+        if not self.view.sees(target.scope):
+            raise missing(target.id)
+        if not scopes.covers(target.scope, retraction.scope):
+            raise ScopeError(
+                f"Record {target.id} belongs to a wider scope than this retraction and its sources. "
+                "Retract it from a view with just its labels, or override it here with set()."
+            )
+        if target.kind in ("retraction", "restriction"):
+            remedy = (
+                "Tell the retracted record again." if target.kind == "retraction" else "Use unrestrict()."
+            )
+            raise InputError(f"Record {target.id} is a {target.kind}, which can't be retracted. {remedy}")
+        return retraction._replace(target=target.id, scope=target.scope)
+
+    def _placed(self, record: Record) -> Record:
+        """With its sequence number, and the times that were left out."""
+        self._seq += 1
+        at, start = record.at, record.valid_from
+        if record.kind == "claim" and start is None:
+            start = self._source_time(record)
+        elif record.kind == "note" and at is None:
+            at = self._source_time(record)
+        elif record.kind == "episode" and at is None:
+            at = self.now
+        return record._replace(seq=self._seq, recorded_at=self.now, at=at, valid_from=start)
+
+    def _source_time(self, record: Record) -> int:
+        sources = (self._by_id[id] for id in record.sources)
+        return max((s.at for s in sources if s.kind == "episode" and s.at is not None), default=self.now)
+
+    def _with_alias_kind(self, alias: Record) -> Record:
+        """Two names are predicates if one is in use as a predicate, and neither as an entity."""
+        self._flush()
+        both = (alias.subject or "", (alias.object or "")[2:])
+
+        def in_use(keys: list[str]) -> bool:
+            return bool(self.tx.records("name", keys, scopes=scopes.visible_from(alias.scope), limit=1))
+
+        if not in_use([alias.subject_key, alias.object_key]) and in_use([*map(names.predicate_key, both)]):
+            return drafts.alias(alias, *both, "predicate")
+        return alias._replace(op="entity")
+
+    def _check_not_wider(self, claim: Record) -> None:
+        """Refuses to end or blank what holds only in a wider scope, since that would silently do nothing."""
+        self._flush()
+        start = claim.valid_from or 0
+        value = values.key(claim.replacing) if claim.replacing else claim.object_key or None
+        before = start + 1 if claim.op == "end" else claim.valid_to or OPEN
+        match = Match(claim.subject_key, claim.predicate_key, value, None, start - 1, before)
+        aliases = Slots(self.tx).aliases(claim.scope)
+        aliases.learn(key for key in match[:3] if isinstance(key, str))
+        asked = [
+            told._replace(scope=scope)
+            for scope in scopes.visible_from(claim.scope)
+            for told in spelled_out(match, aliases)
+        ]
+        edges = [edge for found in self.tx.edges(asked) for edge in found]
+        if any(edge.valid_to > start for edge in edges) and all(edge.scope != claim.scope for edge in edges):
+            raise ScopeError(
+                f"{shown(claim.subject)} {shown(claim.predicate)} holds in a wider scope, which this write can't "
+                "change. Change it from a view with just that scope's labels, or override it here with set()."
+            )
+
+    def _store_alias(self, alias: Record) -> None:
+        self._flush()
+        with upkeep.rebuilding(self.tx, upkeep.claims_touched(self.tx, [alias]), self.difference):
+            self._head = self._head._replace(has_aliases=True)
+            self._pending.append(alias)
+            self._flush()
+
+    def _store_retraction(self, retraction: Record) -> None:
+        self._pending.append(retraction)
+        self._flush()
+        stale = {record.id: record for record in lineage.rewithdrawn(self.tx, [retraction.target or ""])}
+        with upkeep.rebuilding(self.tx, upkeep.claims_touched(self.tx, stale.values()), self.difference):
+            self.tx.put_states({id: record.state for id, record in stale.items()})
+        self._by_id |= stale
+
+    def _flush(self) -> None:
+        records, self._pending = self._pending, []
+        if not records:
+            return
+        self._head = self._head._replace(seq=records[-1].seq, recorded_at=self.now)
+        self.tx.put_head(self._head)
+        slots = Slots(self.tx)
+        spelling = slots.spelling
+        adopted = spelling.adopt(records)
+        self.tx.put_names(adopted)
+        claims = [record for record in records if record.kind == "claim" and slots.lens.counts(record)]
+        # A name that only quarantined records have used is in no claim that counts, so it is new too.
+        difference = upkeep.extended(slots, claims, {name.key for name in adopted})
+        states = difference.states
+        self.tx.add_records([r._replace(state=states.pop(r.id)) if r.id in states else r for r in records])
+        difference.apply(self.tx)
+        self.difference.note(difference.removed, difference.added)
+
+
+def missing(id: str) -> NotFoundError:
+    return NotFoundError(
+        f"There is no record {shown(id)} here. It was erased, or the id, the tenant or the scope is wrong."
+    )
+
+
+def _takes_away(record: Record) -> bool:
+    return record.op == "end" or (
+        record.op == "correct" and (record.object is None or bool(record.replacing))
+    )
+
+
+def _check_same(draft: Record, earlier: Record) -> None:
+    fields = ["kind", "text", "target", "predicate_key", "valid_to", "replacing", "trust", "author", "about"]
+    fields += [field for field in ("op", "at", "valid_from") if getattr(draft, field) is not None]
+    fields += ["subject", "object"] if draft.kind == "alias" else ["subject_key", "object_key"]
+    differing = [field for field in fields if getattr(draft, field) != getattr(earlier, field)]
+    if set(draft.sources) != set(earlier.sources):
+        differing.append("sources")
+    if differing:
+        raise KeyConflictError(
+            f"The key {shown(draft.key)} was used for record {earlier.id}, which differs in its "
+            f"{differing[0].removesuffix('_key')}. Give each distinct write its own key."
+        )

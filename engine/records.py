@@ -1,0 +1,143 @@
+"""The flat rows that pass between the engine and a store."""
+
+import secrets
+from typing import Literal, NamedTuple
+
+from whilom.engine import names, values
+from whilom.engine.scopes import SHARED
+from whilom.engine.times import OPEN, UNKNOWN
+from whilom.engine.trust import STANDARD
+
+Kind = Literal["episode", "claim", "note", "alias", "retraction", "snapshot", "restriction"]
+
+
+class State(NamedTuple):
+    """What is computed about a record. It changes, where what the record says never does."""
+
+    withdrawn_at: int | None = None
+    """When it, or a record that it derives from, was first retracted."""
+    restricted: bool = False
+    until: int | None = None
+    """Where a claim stops holding, once later claims have ended it."""
+    horizon: int | None = None
+    """The last time on which a claim has a bearing. None for one that doesn't count."""
+
+
+class Record(NamedTuple):
+    """One thing that the memory was told. Before it is stored it is a *draft*, with `seq` 0."""
+
+    id: str
+    kind: Kind
+    seq: int = 0
+    recorded_at: int = 0
+    scope: str = SHARED
+    trust: int = STANDARD
+    author: str | None = None
+    origin: str | None = None
+    session: str | None = None
+    key: str | None = None
+    uri: str | None = None
+    version: str | None = None
+    metadata: str | None = None
+    """JSON."""
+    text: str | None = None
+    at: int | None = None
+    target: str | None = None
+    """The record that a retraction retracts."""
+    op: str | None = None
+    """For a claim: set, add, end or correct. For an alias: entity or predicate."""
+    subject: str | None = None
+    predicate: str | None = None
+    object: str | None = None
+    replacing: str | None = None
+    valid_from: int | None = None
+    valid_to: int | None = None
+    subject_key: str = ""
+    predicate_key: str = ""
+    object_key: str = ""
+    sources: tuple[str, ...] = ()
+    about: tuple[str, ...] = ()
+    state: State = State()
+
+    @property
+    def parents(self) -> tuple[str, ...]:
+        """The records without which this one would not be here."""
+        if self.target is None or self.target in self.sources:
+            return self.sources
+        return (*self.sources, self.target)
+
+    @property
+    def sweeping(self) -> bool:
+        """Whether a claim bears on other values than its own."""
+        return self.op in ("set", "correct") or (self.op == "end" and not self.object_key)
+
+    def names(self) -> dict[str, str]:
+        """The entities and the predicate that it names: each key with its spelling here."""
+        named = {self.subject_key: self.subject} if self.subject else {}
+        if self.predicate:
+            named[self.predicate_key] = self.predicate
+        if self.object and values.is_entity(self.object):
+            named.setdefault(self.object_key, self.object[2:])
+        if self.replacing and values.is_entity(self.replacing):
+            named.setdefault(values.key(self.replacing), self.replacing[2:])
+        for name in self.about:
+            named.setdefault(names.entity_key(name), name)
+        return named
+
+
+def new_id() -> str:
+    return secrets.token_hex(12)
+
+
+class Edge(NamedTuple):
+    """A fact. Its first five fields identify it."""
+
+    subject_key: str
+    predicate_key: str
+    valid_from: int
+    object_key: str
+    scope: str
+    valid_to: int
+    subject: str
+    predicate: str
+    object: str
+    trust: int
+    contested: bool
+    claims: tuple[str, ...]
+
+
+class Name(NamedTuple):
+    """An entity or a predicate, as the first record to name it spelt it."""
+
+    key: str
+    spelling: str
+    seq: int
+    trusted: bool
+    """A quarantined record's spelling only holds the place until another record names it."""
+
+
+class Head(NamedTuple):
+    """A tenant's counters."""
+
+    seq: int = 0
+    recorded_at: int = UNKNOWN
+    has_aliases: bool = False
+    """Lets a tenant that never had an alias skip looking for them."""
+    has_restrictions: bool = False
+    audit_seq: int = 0
+    audit_hash: str = ""
+
+
+class Match(NamedTuple):
+    """Which edges or claims are wanted, by key. None matches anything."""
+
+    subject: str | None = None
+    predicate: str | None = None
+    object: str | None = None
+    scope: str | None = None
+    since: int = UNKNOWN
+    """Edges with `valid_to` after this. Claims with `horizon` at or after it, unless it is UNKNOWN."""
+    before: int = OPEN
+    """Edges with `valid_from` before this."""
+    sweeping: bool = False
+    """Only sweeping claims."""

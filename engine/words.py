@@ -1,0 +1,99 @@
+"""The words of a record, and whether they mention a name."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Iterator
+from urllib.parse import unquote_plus
+
+from whilom.engine import names, scopes
+from whilom.engine.records import Record
+
+# Scripts in which a name is not set off by spaces: Thai, Lao, Myanmar, Khmer, kana, Han, and Hangul, whose
+# particles attach to it. Each of their characters counts as a word.
+_UNSPACED = (
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff"
+)
+_ASCII_WORD = re.compile("[a-z0-9]+")
+_WORD = f"[^\\W_{_UNSPACED}]+|(?=\\w)[{_UNSPACED}]"
+_LONGEST = 48
+_PLAIN = str.maketrans("\u2019\u02bc\u2010\u2011", "''--", "\u00ad\u200b\u200c\u200d\u2060\ufeff")
+
+
+def _plain(text: str) -> str:
+    """Folded, without the typography that a name picks up in running text."""
+    return names.fold(text if text.isascii() else text.translate(_PLAIN))
+
+
+def words(text: str) -> set[str]:
+    found = _ASCII_WORD.findall(text.lower()) if text.isascii() else re.findall(_WORD, _plain(text))
+    return {word[:_LONGEST] for word in found}
+
+
+def texts(record: Record) -> Iterator[str]:
+    """Every piece of users' text in a record."""
+    for text in (record.text, record.author, record.session, record.origin, record.version):
+        if text:
+            yield text
+    for term in (record.object, record.replacing):
+        if term:
+            yield term[2:]
+    if record.subject:
+        yield record.subject
+    if record.predicate:
+        yield record.predicate
+    if record.key and not record.key.startswith(IMPORTED):
+        yield record.key
+    if record.uri:
+        yield record.uri
+        yield unquote_plus(record.uri)
+    yield from record.about
+    if record.scope != scopes.SHARED:
+        yield from _strings(scopes.decode(record.scope))
+    if record.metadata:
+        yield from _strings(json.loads(record.metadata))
+
+
+IMPORTED = "import:row:"
+"""Begins the key of an imported row, which is a digest and has no words."""
+
+
+def _strings(value: object) -> Iterator[str]:
+    if isinstance(value, dict):
+        value = [*value, *value.values()]
+    if isinstance(value, list):
+        for item in value:
+            yield from _strings(item)
+    elif value is not None:
+        yield str(value)
+
+
+def indexed(record: Record) -> set[str]:
+    """What a store indexes, so that erasure finds a name without reading every record."""
+    return words("\n".join(texts(record)))
+
+
+class Mention:
+    """Finds a name as whole words. Its spaces match any punctuation, as in `priya_nair.pdf`."""
+
+    def __init__(self, name: str) -> None:
+        parts = [part for part in re.split("[ _]", _plain(name)) if part] or [name]
+        self._pattern = re.compile(r"[\W_]+".join(map(re.escape, parts)))
+
+    def is_in(self, text: str) -> bool:
+        text = _plain(text)
+        position = 0
+        while found := self._pattern.search(text, position):
+            if _is_boundary(text, found.start()) and _is_boundary(text, found.end()):
+                return True
+            position = found.start() + 1
+        return False
+
+
+def _is_boundary(text: str, position: int) -> bool:
+    pair = text[max(position - 1, 0) : position + 1]
+    return len(pair) < 2 or position == 0 or not all(map(_is_spaced_letter, pair))
+
+
+def _is_spaced_letter(character: str) -> bool:
+    return unicodedata.category(character)[0] in "LMN" and not re.match(f"[{_UNSPACED}]", character)

@@ -1,0 +1,146 @@
+"""Finds the facts that a reader sees: from stored edges where those are its answer, else from claims."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from typing import TypeVar
+
+from whilom.engine import scopes
+from whilom.engine.lens import Aliases, Lens
+from whilom.engine.ports import Reader
+from whilom.engine.records import Edge, Match, Record
+from whilom.engine.scopes import SHARED
+from whilom.engine.slots import Slots, spelled_out
+from whilom.engine.times import OPEN, UNKNOWN
+from whilom.engine.trust import STANDARD
+
+Row = TypeVar("Row", Edge, Record)
+
+
+class Finder:
+    """One reader's questions within one transaction."""
+
+    def __init__(self, tx: Reader, lens: Lens) -> None:
+        self.tx, self.lens = tx, lens
+        self.slots = Slots(tx, lens)
+        self._scopes = lens.view.scopes
+        # Across scopes this joins every user's aliases, so it only widens a search, and never decides one.
+        self._aliases = (
+            Aliases(tx, lens, None) if self._scopes is None else self.slots.aliases(lens.view.scope)
+        )
+        self.from_claims = lens.known_at != OPEN or lens.min_trust != STANDARD or self._has_own_aliases()
+
+    def _has_own_aliases(self) -> bool:
+        """A stored edge knows the aliases of its own scope, but not those of a narrower reader."""
+        narrower = [scope for scope in self._scopes or () if scope != SHARED]
+        return bool(
+            narrower
+            and self.tx.head().has_aliases
+            and self.tx.records("kind", ["alias"], scopes=narrower, limit=1)
+        )
+
+    def facts(self, matches: Sequence[Match]) -> list[Edge]:
+        """Those that fit any of `matches`, which share one range of time, by subject, predicate and start."""
+        if not matches:
+            return []
+        asked = self.widened(matches)
+        edges = self._computed(asked) if self.from_claims else self._stored(asked)
+        since, before = matches[0].since, matches[0].before
+        return sorted(
+            self.fitting(matches, (e for e in edges if e.valid_to > since and e.valid_from < before))
+        )
+
+    def claims(self, matches: Sequence[Match]) -> list[Record]:
+        """The claims that fit, as they were told, whether or not they count."""
+        found = {claim.seq: claim for claims in self.tx.claims(self.widened(matches)) for claim in claims}
+        shown = [claim for _, claim in sorted(found.items()) if self.lens.shows(claim)]
+        return self.fitting(matches, shown)
+
+    def widened(self, matches: Iterable[Match]) -> list[Match]:
+        """`matches` under each alias and in each scope that the reader sees."""
+        matches = list(matches)
+        self._aliases.learn(_keys(matches))
+        return list(
+            dict.fromkeys(
+                told._replace(scope=scope)
+                for match in matches
+                for told in spelled_out(match, self._aliases)
+                for scope in self._scopes or [None]
+            )
+        )
+
+    def fitting(self, matches: Sequence[Match], rows: Iterable[Row]) -> list[Row]:
+        """The rows that have the names asked for, by the aliases that apply to each."""
+        shapes = {tuple(key is not None for key in match[:3]) for match in matches}
+        wanted: dict[str, set[tuple[str | None, ...]]] = {}
+        fitting = []
+        for row in rows:
+            vantage = self.lens.view.vantage(row.scope)
+            aliases = self.slots.aliases(vantage)
+            if vantage not in wanted:
+                aliases.learn(_keys(matches))
+                wanted[vantage] = {told[:3] for match in matches for told in spelled_out(match, aliases)}
+            for subject, predicate, value in shapes:
+                keys = (
+                    row.subject_key if subject else None,
+                    row.predicate_key if predicate else None,
+                    row.object_key if value else None,
+                )
+                if keys in wanted[vantage]:
+                    fitting.append(row)
+                    break
+        return fitting
+
+    def _stored(self, asked: Sequence[Match]) -> set[Edge]:
+        view = self.lens.view
+        edges = {edge for found in self.tx.edges(asked) for edge in found if view.sees(edge.scope)}
+        if self._scopes is None or view.scope == SHARED:
+            return edges
+        narrower = [
+            Match(subject, predicate, None, other)
+            for subject, predicate, scope in {
+                (edge.subject_key, edge.predicate_key, edge.scope) for edge in edges
+            }
+            for other in self._scopes
+            if other != scope and scopes.covers(other, scope)
+        ]
+        overridden = {
+            match[:2] for match, found in zip(narrower, self.tx.edges(narrower), strict=True) if found
+        }
+        if not overridden:
+            return edges
+        kept = {edge for edge in edges if edge[:2] not in overridden}
+        return kept | self._computed(self.widened(Match(*pair) for pair in overridden))
+
+    def _computed(self, asked: Sequence[Match]) -> set[Edge]:
+        claims = self._counted(asked)
+        if any(match.object is not None for match in asked):
+            claims = self._counted(self.widened({Match(c.subject_key, c.predicate_key) for c in claims}))
+
+        by_pair = defaultdict(list)
+        for slot, members in self.slots.sorted_into_slots(claims).items():
+            by_pair[slot[:2]].append((slot, members))
+        edges: set[Edge] = set()
+        for slots in by_pair.values():
+            exclusive: dict[str, list[tuple[int, int]]] = {}
+            # A scope's JSON is longer than that of any wider one, so narrower scopes come first.
+            for slot, members in sorted(slots, key=lambda item: -len(item[0].scope)):
+                hidden = [
+                    span
+                    for scope, spans in exclusive.items()
+                    if scopes.covers(scope, slot.scope)
+                    for span in spans
+                ]
+                computed = self.slots.compute(slot, members, hidden)
+                edges.update(computed.edges)
+                if self._scopes is not None:
+                    exclusive[slot.scope] = computed.timeline.exclusive
+        return edges
+
+    def _counted(self, asked: Iterable[Match]) -> Collection[Record]:
+        found = self.tx.claims([match._replace(since=UNKNOWN, before=OPEN) for match in asked])
+        sees, counts = self.lens.view.sees, self.lens.counts
+        return {c.seq: c for claims in found for c in claims if counts(c) and sees(c.scope)}.values()
+
+
+def _keys(matches: Iterable[Match]) -> set[str]:
+    return {key for match in matches for key in (match.subject, match.predicate, match.object) if key}

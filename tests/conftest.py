@@ -1,0 +1,106 @@
+import os
+import uuid
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+import whilom
+from support import neo4j_server
+from support.ticks import Clock
+
+
+def unavailable(reason):
+    """On a developer's machine a missing part skips its tests, loudly. In CI it fails them."""
+    if os.environ.get("CI"):
+        pytest.fail(reason, pytrace=False)
+    pytest.skip(f"NOT TESTED: {reason}")
+
+
+def pytest_terminal_summary(terminalreporter):
+    skipped = [
+        report for report in terminalreporter.stats.get("skipped", []) if "NOT TESTED" in str(report.longrepr)
+    ]
+    if skipped:
+        terminalreporter.section(
+            f"{len(skipped)} TESTS DID NOT RUN: Neo4j or the data is missing", red=True, bold=True
+        )
+
+
+@pytest.fixture(autouse=True)
+def _no_settings_from_outside(monkeypatch):
+    for name in (
+        "WHILOM_STORE",
+        "WHILOM_TENANT",
+        "WHILOM_ACTOR",
+        "WHILOM_NEO4J_USER",
+        "WHILOM_NEO4J_PASSWORD",
+    ):
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture(scope="session")
+def neo4j():
+    try:
+        with neo4j_server.running() as server:
+            yield server
+    except neo4j_server.NoServer as reason:
+        unavailable(f"no Neo4j: {reason}.")
+
+
+@pytest.fixture(scope="session")
+def data():
+    folder = Path(os.environ.get("WHILOM_DATA") or Path(__file__).parents[2] / "shared" / "data")
+    if not folder.is_dir():
+        unavailable(f"no data at {folder}. Set WHILOM_DATA; docs/testing.md says what goes there.")
+    return folder.resolve()
+
+
+class Place:
+    """A store, and a tenant in it that no other test uses."""
+
+    def __init__(self, kind, request, folder, stack):
+        self.kind, self.tenant, self.auth, self._stack = kind, f"test-{uuid.uuid4().hex}", None, stack
+        self.location = ":memory:" if kind == "networkx" else str(folder / f"{self.tenant}.db")
+        if kind == "neo4j":
+            self.location, self.auth, _ = request.getfixturevalue("neo4j")
+        self._first = None
+
+    def open(self, suffix="", **options):
+        """Another handle on the same store. A `suffix` gives another tenant."""
+        mem = whilom.open(self.location, tenant=self.tenant + suffix, auth=self.auth, **options)
+        if self.kind == "networkx":
+            # Each open(":memory:") is a store of its own, so the handles are made to share the first.
+            self._first = mem._connection.store = self._first or mem._connection.store
+        return self._stack.enter_context(mem)
+
+
+@pytest.fixture
+def make_place(request, tmp_path):
+    with ExitStack() as stack:
+        yield lambda kind: Place(kind, request, tmp_path, stack)
+
+
+@pytest.fixture(params=["networkx", "sqlite", "neo4j"])
+def place(request, make_place):
+    return make_place(request.param)
+
+
+@pytest.fixture(params=["sqlite", "neo4j"])
+def durable(request, make_place):
+    """A store that several processes can open."""
+    return make_place(request.param)
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def mem(place, clock):
+    """A memory on each store. Whatever a test does to it, its edges must equal a rebuild afterwards."""
+    memory = place.open(clock=clock)
+    yield memory
+    report = memory.check()
+    assert report.ok, report
