@@ -51,9 +51,7 @@ class Imports(Viewpoint):
             if at is not None:
                 raise InputError("A snapshot is compared and stored as a whole. Leave out --commit-every.")
 
-        layout = Layout(
-            format, encoding, delimiter, columns or {}, header, date_order, end_inclusive, types or {}
-        )
+        layout = Layout(format, encoding, delimiter, columns or {}, header, date_order, end_inclusive, types or {})
         table = read_table(path, layout, partial(tell, "Reading"))
         if origin is None:
             # Each night's dump has another file name, yet they are one origin.
@@ -85,9 +83,7 @@ class Imports(Viewpoint):
                 counts = self._connection.write(self._view, work)
             except WhilomError as error:
                 if done:
-                    error.args = (
-                        f"{error} The first {done:,} rows are stored; import the file again to go on.",
-                    )
+                    error.args = (f"{error} The first {done:,} rows are stored; import the file again to go on.",)
                 raise
             stored, ended = stored + counts.stored, ended + counts.ended
         tell("Storing", len(rows), len(rows))

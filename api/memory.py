@@ -27,9 +27,7 @@ class Memory(Verbs[WriteReport], Reads, Imports):
         """The labels that this view writes with."""
         return Scope(scopes.decode(self._view.scope))
 
-    def scoped(
-        self, scope: Labels | Wildcard | None = None, /, **labels: str | int | UUID | Wildcard
-    ) -> "Memory":
+    def scoped(self, scope: Labels | Wildcard | None = None, /, **labels: str | int | UUID | Wildcard) -> "Memory":
         """A view with more labels. `whilom.ANY` reads every scope, or every value of one label."""
         view = self._view.narrowed(labels)
         return Memory(self._connection, view if scope is None else view.narrowed(scope))

@@ -128,9 +128,7 @@ class Reads(Viewpoint):
     ) -> list[Change]:
         """What changed after `since` and by `until`: in the world, or on the recorded axis in belief."""
         if arguments.choice(axis, "axis", ("valid", "recorded")) == "recorded" and known_at is not None:
-            raise InputError(
-                "On the recorded axis, since and until are the times of knowing. Leave out known_at."
-            )
+            raise InputError("On the recorded axis, since and until are the times of knowing. Leave out known_at.")
         compare = changes.in_the_world if axis == "valid" else changes.in_belief
         wanted, lens = (
             arguments.matches(subject, predicate, object),
@@ -141,9 +139,7 @@ class Reads(Viewpoint):
             raise TimeError(f"until ({times.text(last)}) is before since ({times.text(first)}). Swap them.")
 
         def work(tx: Reader) -> list[Change]:
-            return compare(
-                tx, lens, wanted, first, max(first, self._connection.now(tx)) if last is None else last
-            )
+            return compare(tx, lens, wanted, first, max(first, self._connection.now(tx)) if last is None else last)
 
         return self._connection.read(work)
 
@@ -203,9 +199,7 @@ class Reads(Viewpoint):
     ) -> list[Record]:
         """The claims as they were told, in recorded order, with retracted and quarantined ones."""
         wanted, lens = arguments.matches(subject, predicate, object), arguments.lens(self._view, known_at)
-        return self._find(
-            lens, lambda finder, now: [Record.of(c, lens.known_at) for c in finder.claims(wanted)]
-        )
+        return self._find(lens, lambda finder, now: [Record.of(c, lens.known_at) for c in finder.claims(wanted)])
 
     def record(self, id: str) -> Record:
         id, lens = drafts.record_id(id), arguments.lens(self._view)
@@ -217,9 +211,7 @@ class Reads(Viewpoint):
 
         return self._connection.read(work)
 
-    def records(
-        self, *, kinds: Iterable[Kind] | None = None, known_at: Time | None = None
-    ) -> Iterator[Record]:
+    def records(self, *, kinds: Iterable[Kind] | None = None, known_at: Time | None = None) -> Iterator[Record]:
         """Every record that this view sees, streamed in recorded order."""
         lens = arguments.lens(self._view, known_at)
         listed = drafts.several(get_args(Kind) if kinds is None else kinds, "kinds")
@@ -245,10 +237,6 @@ def _stream(step: Callable[[Position], tuple[list[T], Position | None]], start: 
 
 def _along(predicates: object, direction: str, as_of: object) -> Callable[[int], list[Match]]:
     arguments.choice(direction, "direction", get_args(Direction))
-    wanted = (
-        [Match()]
-        if predicates is None
-        else [Match(predicate=key) for key in arguments.predicates(predicates)]
-    )
+    wanted = [Match()] if predicates is None else [Match(predicate=key) for key in arguments.predicates(predicates)]
     bounded = arguments.when(as_of, None)
     return lambda now: bounded(wanted, now)

@@ -112,9 +112,7 @@ class Verbs(Viewpoint, ABC, Generic[Report]):
         """Says that a record was never true. It, and all derived from it, stop counting but stay in the history."""
         return self._submit(self._blank("retraction", told)._replace(target=drafts.record_id(id)))
 
-    def alias(
-        self, name: str, other: str, *, kind: AliasKind | None = None, **told: Unpack[Provenance]
-    ) -> Report:
+    def alias(self, name: str, other: str, *, kind: AliasKind | None = None, **told: Unpack[Provenance]) -> Report:
         """Says that `other` is another name for `name`, which merges their timelines."""
         return self._submit(drafts.alias(self._blank("alias", told), name, other, kind))
 
@@ -190,9 +188,7 @@ class Batch(Verbs[Pending]):
     def _submit(self, draft: records.Record) -> Pending:
         if self._writes is None:
             raise InputError("A batch takes writes only inside its block: `with mem.batch() as batch:`.")
-        limits.within(
-            len(self._writes) + 1, limits.BATCH_WRITES, "The batch", "writes", "Split it, or import a file."
-        )
+        limits.within(len(self._writes) + 1, limits.BATCH_WRITES, "The batch", "writes", "Split it, or import a file.")
         self._writes.append((draft, Pending(draft.id)))
         return self._writes[-1][1]
 

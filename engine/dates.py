@@ -227,9 +227,7 @@ def _at(day: datetime, clock: re.Match[str]) -> datetime:
     zone = _zone(clock[7])
     if clock[6]:
         if not 1 <= hour <= 12:
-            raise _Refusal(
-                f"has the hour {hour} with AM or PM. Write an hour from 1 to 12, or drop AM and PM."
-            )
+            raise _Refusal(f"has the hour {hour} with AM or PM. Write an hour from 1 to 12, or drop AM and PM.")
         hour = hour % 12 + (12 if clock[6] == "p" else 0)
     try:
         if (hour, minute, second, micros) == (24, 0, 0, 0):

@@ -102,9 +102,7 @@ def _check_nesting(metadata: Mapping[Any, Any]) -> None:
             inner += (item for item in container if isinstance(item, Mapping | list | tuple))
         if not (level := inner):
             return
-    raise LimitError(
-        f"metadata is nested deeper than the limit of {limits.METADATA_DEPTH} levels. Flatten it."
-    )
+    raise LimitError(f"metadata is nested deeper than the limit of {limits.METADATA_DEPTH} levels. Flatten it.")
 
 
 def prose(draft: Record, text: object, at: object, about: object) -> Record:

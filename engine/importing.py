@@ -63,9 +63,7 @@ class Import:
             )
         replaced = {(claim.subject_key, claim.predicate_key) for claim in news if claim.op == "set"}
         ends = [
-            self._draft(
-                Row(0, claim.subject or "", claim.predicate or "", claim.object or "", at, OPEN), "end"
-            )
+            self._draft(Row(0, claim.subject or "", claim.predicate or "", claim.object or "", at, OPEN), "end")
             for claim in gone
             if complete and (claim.subject_key, claim.predicate_key) not in replaced
         ]
@@ -78,9 +76,7 @@ class Import:
         stored = 0
         for first in range(0, len(drafts), _CHUNK):
             self.progress(done + first)
-            stored += sum(
-                not told.duplicate for told in ledger.tell(drafts[first : first + _CHUNK], guard_scope=False)
-            )
+            stored += sum(not told.duplicate for told in ledger.tell(drafts[first : first + _CHUNK], guard_scope=False))
             ledger.difference = Difference()  # An import reports counts, not facts.
         return stored
 
@@ -105,12 +101,8 @@ class Import:
 
     @staticmethod
     def _keyed(draft: Record) -> Record:
-        content = "\0".join(
-            map(str, (draft.op, draft.trust, draft.valid_from, draft.valid_to, *_triple(draft)))
-        )
-        return draft._replace(
-            key=words.IMPORTED + hashlib.blake2b(content.encode(), digest_size=16).hexdigest()
-        )
+        content = "\0".join(map(str, (draft.op, draft.trust, draft.valid_from, draft.valid_to, *_triple(draft))))
+        return draft._replace(key=words.IMPORTED + hashlib.blake2b(content.encode(), digest_size=16).hexdigest())
 
     def _feed(self, ledger: Ledger) -> list[Record]:
         """What this origin has said. Retracted claims are in it, so that a repeat doesn't bring them back."""
@@ -121,9 +113,7 @@ class Import:
             if (record.origin, record.scope) == (like.origin, like.scope) and record.trust >= like.trust
         ]
 
-    def _compared(
-        self, feed: list[Record], rows: Iterable[Row], at: int
-    ) -> tuple[list[Record], list[Record]]:
+    def _compared(self, feed: list[Record], rows: Iterable[Row], at: int) -> tuple[list[Record], list[Record]]:
         """Drafts for the rows that `feed` doesn't hold at `at`, and its claims that are in no row."""
         held = _held(feed, at)
         drafts: dict[Triple, Record] = {}
@@ -132,9 +122,7 @@ class Import:
             draft = self._draft(row._replace(valid_from=at))
             drafts.setdefault(_triple(draft), draft)
             if draft.op == "set":
-                value, line = only.setdefault(
-                    (draft.subject_key, draft.predicate_key), (draft.object_key, row.line)
-                )
+                value, line = only.setdefault((draft.subject_key, draft.predicate_key), (draft.object_key, row.line))
                 if value != draft.object_key:
                     raise FileError(
                         f"Lines {line} and {row.line} give {shown(row.subject)} two values of {shown(row.predicate)} "

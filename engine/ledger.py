@@ -104,9 +104,7 @@ class Ledger:
                 "Retract it from a view with just its labels, or override it here with set()."
             )
         if target.kind in ("retraction", "restriction"):
-            remedy = (
-                "Tell the retracted record again." if target.kind == "retraction" else "Use unrestrict()."
-            )
+            remedy = "Tell the retracted record again." if target.kind == "retraction" else "Use unrestrict()."
             raise InputError(f"Record {target.id} is a {target.kind}, which can't be retracted. {remedy}")
         return retraction._replace(target=target.id, scope=target.scope)
 
@@ -200,9 +198,7 @@ def missing(id: str) -> NotFoundError:
 
 
 def _takes_away(record: Record) -> bool:
-    return record.op == "end" or (
-        record.op == "correct" and (record.object is None or bool(record.replacing))
-    )
+    return record.op == "end" or (record.op == "correct" and (record.object is None or bool(record.replacing)))
 
 
 def _check_same(draft: Record, earlier: Record) -> None:

@@ -30,19 +30,13 @@ class Lens:
 
     def shows(self, record: Record) -> bool:
         """Whether the record itself may be read. Unlike a fact, it may be retracted or quarantined."""
-        return (
-            self.view.sees(record.scope)
-            and record.recorded_at <= self.known_at
-            and not record.state.restricted
-        )
+        return self.view.sees(record.scope) and record.recorded_at <= self.known_at and not record.state.restricted
 
 
 class Aliases:
     """The names that are one name, by the aliases in some scopes. It loads what it is asked to `learn`."""
 
-    def __init__(
-        self, tx: Reader, lens: Lens, within: Collection[str] | None, near: str | None = None
-    ) -> None:
+    def __init__(self, tx: Reader, lens: Lens, within: Collection[str] | None, near: str | None = None) -> None:
         """`within` None is every scope, or every one that doesn't conflict with `near`."""
         self._tx, self._lens, self._within, self._near = tx, lens, within, near
         self._active = tx.head().has_aliases
@@ -57,9 +51,7 @@ class Aliases:
         new = {key for key in keys if key[:1] in ("e", "p")} - self._seen
         while new:
             self._seen |= new
-            aliases = [
-                alias for alias in self._tx.records("alias", new, scopes=self._within) if self._holds(alias)
-            ]
+            aliases = [alias for alias in self._tx.records("alias", new, scopes=self._within) if self._holds(alias)]
             found |= {alias.seq: alias for alias in aliases}
             new = {key for alias in aliases for key in (alias.subject_key, alias.object_key)} - self._seen
         for _, alias in sorted(found.items()):

@@ -2,6 +2,7 @@
 
 import json
 import typing
+from collections.abc import Callable
 from datetime import date, datetime
 from typing import Annotated, Any, NoReturn, Self
 
@@ -38,7 +39,11 @@ def _as_json(value: Value | None) -> str | bool | int | float | None:
 Labels = Annotated[dict[str, str], AfterValidator(Scope)]
 Object = Annotated[Value, PlainSerializer(_as_json, when_used="json")]
 
-_FROM_JSON = {"text": Literal, "date": date.fromisoformat, "datetime": datetime.fromisoformat}
+_FROM_JSON: dict[str, Callable[[str], Value]] = {
+    "text": Literal,
+    "date": date.fromisoformat,
+    "datetime": datetime.fromisoformat,
+}
 
 
 class Result(BaseModel):
@@ -51,10 +56,10 @@ class _WithObjects(Result):
     @classmethod
     def _typed(cls, data: Any) -> Any:
         """JSON has only strings for entities, text and dates. The type beside each tells them apart."""
-        for field in ("object", "replacing"):
-            if isinstance(data, dict) and isinstance(data.get(field), str):
-                if read := _FROM_JSON.get(data.get(f"{field}_type", "")):
-                    data = data | {field: read(data[field])}  # type: ignore[operator]
+        for field in ("object", "replacing") if isinstance(data, dict) else ():
+            read = _FROM_JSON.get(data.get(f"{field}_type"))
+            if read and isinstance(data.get(field), str):
+                data = data | {field: read(data[field])}
         return data
 
 
@@ -136,9 +141,7 @@ class Record(_WithObjects):
                 term and values.type_of(term),
             )
         withdrawn_at = record.state.withdrawn_at
-        fields["withdrawn_at"] = (
-            None if withdrawn_at is None or withdrawn_at > known_at else times.bound(withdrawn_at)
-        )
+        fields["withdrawn_at"] = None if withdrawn_at is None or withdrawn_at > known_at else times.bound(withdrawn_at)
         fields["scope"] = scopes.decode(record.scope)
         fields["trust"] = trust.NAMES[record.trust]
         fields["metadata"] = json.loads(record.metadata or "{}")

@@ -67,8 +67,7 @@ def visible_from(scope: str) -> tuple[str, ...]:
     """The scopes that a reader in `scope` sees, widest first."""
     labels = list(decode(scope).items())
     return tuple(
-        encode({labels[position][0]: labels[position][1] for position in subset})
-        for subset in _subsets(len(labels))
+        encode({labels[position][0]: labels[position][1] for position in subset}) for subset in _subsets(len(labels))
     )
 
 

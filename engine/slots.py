@@ -129,8 +129,7 @@ def spelled_out(match: Match, aliases: Aliases) -> list[Match]:
     if not aliases.records:
         return [match]
     subjects, predicates, objects = (
-        [None] if key is None else aliases.members(key)
-        for key in (match.subject, match.predicate, match.object)
+        [None] if key is None else aliases.members(key) for key in (match.subject, match.predicate, match.object)
     )
     return [
         match._replace(subject=subject, predicate=predicate, object=value)

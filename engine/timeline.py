@@ -22,9 +22,7 @@ class Claim(NamedTuple):
 
     @property
     def exclusive(self) -> bool:
-        return self.op == "set" or (
-            self.op == "correct" and self.replacing is None and self.value is not None
-        )
+        return self.op == "set" or (self.op == "correct" and self.replacing is None and self.value is not None)
 
 
 class Stretch(NamedTuple):
@@ -73,9 +71,7 @@ def timeline(
     return Timeline(facts, exclusive, until, _horizons(ordered, until))
 
 
-def _can_end(
-    ender: Claim, at: int, claim: Claim, corrections: list[Claim], *, by_its_end: bool = False
-) -> bool:
+def _can_end(ender: Claim, at: int, claim: Claim, corrections: list[Claim], *, by_its_end: bool = False) -> bool:
     """Rule 5: corrections shelter themselves, and later news, from the starts and ends before them."""
     if ender.seq > claim.seq:
         return True
@@ -133,11 +129,7 @@ def _ends(ordered: list[Claim], stated: dict[int, int], corrections: list[Claim]
             continue
         unended[claim.value].append(claim)
         other = undated.get((claim.value, UNKNOWN))
-        if (
-            other
-            and claim.start < other.end
-            and _can_end(other, other.end, claim, corrections, by_its_end=True)
-        ):
+        if other and claim.start < other.end and _can_end(other, other.end, claim, corrections, by_its_end=True):
             until[claim.seq] = other.end
     return until
 
@@ -173,9 +165,7 @@ class _Uncorrected:
         self.holds[claim.seq] = ended.free(self.holds[claim.seq])
 
 
-def _pieces(
-    ordered: list[Claim], shown: dict[int, list[Span]], asserts: dict[int, list[Span]]
-) -> Iterator[Stretch]:
+def _pieces(ordered: list[Claim], shown: dict[int, list[Span]], asserts: dict[int, list[Span]]) -> Iterator[Stretch]:
     for _, sharing_a_start in groupby(ordered, key=lambda claim: claim.start):
         rivals = Coverage()
         for claim in sharing_a_start:
@@ -195,9 +185,7 @@ def _merged(pieces: Iterable[Stretch]) -> list[Stretch]:
     for piece in sorted(pieces):
         if facts and (last := facts[-1]).value == piece.value and piece.start <= last.end:
             last.claims.extend(piece.claims)
-            facts[-1] = last._replace(
-                end=max(last.end, piece.end), contested=last.contested or piece.contested
-            )
+            facts[-1] = last._replace(end=max(last.end, piece.end), contested=last.contested or piece.contested)
         else:
             facts.append(piece)
     return [fact if len(fact.claims) == 1 else fact._replace(claims=sorted({*fact.claims})) for fact in facts]

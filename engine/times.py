@@ -42,9 +42,7 @@ def first_instant(when: dates.Moment, what: str) -> int:
         first = first.replace(tzinfo=UTC)
     micros = (first - _EPOCH) // _MICROSECOND
     if not _FIRST <= micros <= _LAST:
-        raise TimeError(
-            f"{what} {first.isoformat()} is outside the years 1 to 9999 in UTC. Give a time inside."
-        )
+        raise TimeError(f"{what} {first.isoformat()} is outside the years 1 to 9999 in UTC. Give a time inside.")
     return micros
 
 

@@ -50,9 +50,7 @@ def encode(value: object, what: str = "The object") -> str:
         return "d:" + value.isoformat()
     if isinstance(value, numbers.Real | Decimal):
         return "n:" + repr(_number(value, what))
-    raise InputError(
-        f"{what} can't be {shown(value)}. Give a name, a number, a boolean, a date or a whilom.Literal."
-    )
+    raise InputError(f"{what} can't be {shown(value)}. Give a name, a number, a boolean, a date or a whilom.Literal.")
 
 
 def _number(value: numbers.Real | Decimal, what: str) -> int | float:

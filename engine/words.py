@@ -11,9 +11,7 @@ from whilom.engine.records import Record
 
 # Scripts in which a name is not set off by spaces: Thai, Lao, Myanmar, Khmer, kana, Han, and Hangul, whose
 # particles attach to it. Each of their characters counts as a word.
-_UNSPACED = (
-    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff"
-)
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff"
 _ASCII_WORD = re.compile("[a-z0-9]+")
 _WORD = f"[^\\W_{_UNSPACED}]+|(?=\\w)[{_UNSPACED}]"
 _LONGEST = 48

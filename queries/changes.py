@@ -21,8 +21,7 @@ def in_the_world(tx: Reader, lens: Lens, matches: Sequence[Match], since: int, u
         if since < at <= until
     )
     return [
-        Change(kind="began" if began else "ended", at=times.bound(at), fact=Fact.of(edge))
-        for at, began, edge in events
+        Change(kind="began" if began else "ended", at=times.bound(at), fact=Fact.of(edge)) for at, began, edge in events
     ]
 
 
@@ -30,18 +29,10 @@ def in_belief(tx: Reader, lens: Lens, matches: Sequence[Match], since: int, unti
     """Facts that were in the history as known at one of the two times, and not at the other."""
     before, after = replace(lens, known_at=since), replace(lens, known_at=until)
     if matches == [Match()]:
-        changed = [
-            r for r in tx.records("changed", [since], scopes=lens.view.scopes) if r.recorded_at <= until
-        ]
-        claims = [
-            claim
-            for then in (before, after)
-            for claim in upkeep.claims_touched(tx, changed, then, wider=True)
-        ]
+        changed = [r for r in tx.records("changed", [since], scopes=lens.view.scopes) if r.recorded_at <= until]
+        claims = [claim for then in (before, after) for claim in upkeep.claims_touched(tx, changed, then, wider=True)]
         matches = list({Match(claim.subject_key, claim.predicate_key) for claim in claims})
-    old, new = (
-        {_identity(edge): edge for edge in Finder(tx, then).facts(matches)} for then in (before, after)
-    )
+    old, new = ({_identity(edge): edge for edge in Finder(tx, then).facts(matches)} for then in (before, after))
     events = [(edge[:2], False, edge) for identity, edge in old.items() if identity not in new]
     events += [(edge[:2], True, edge) for identity, edge in new.items() if identity not in old]
     return [

@@ -24,18 +24,14 @@ class Finder:
         self.slots = Slots(tx, lens)
         self._scopes = lens.view.scopes
         # Across scopes this joins every user's aliases, so it only widens a search, and never decides one.
-        self._aliases = (
-            Aliases(tx, lens, None) if self._scopes is None else self.slots.aliases(lens.view.scope)
-        )
+        self._aliases = Aliases(tx, lens, None) if self._scopes is None else self.slots.aliases(lens.view.scope)
         self.from_claims = lens.known_at != OPEN or lens.min_trust != STANDARD or self._has_own_aliases()
 
     def _has_own_aliases(self) -> bool:
         """A stored edge knows the aliases of its own scope, but not those of a narrower reader."""
         narrower = [scope for scope in self._scopes or () if scope != SHARED]
         return bool(
-            narrower
-            and self.tx.head().has_aliases
-            and self.tx.records("kind", ["alias"], scopes=narrower, limit=1)
+            narrower and self.tx.head().has_aliases and self.tx.records("kind", ["alias"], scopes=narrower, limit=1)
         )
 
     def facts(self, matches: Sequence[Match]) -> list[Edge]:
@@ -45,9 +41,7 @@ class Finder:
         asked = self.widened(matches)
         edges = self._computed(asked) if self.from_claims else self._stored(asked)
         since, before = matches[0].since, matches[0].before
-        return sorted(
-            self.fitting(matches, (e for e in edges if e.valid_to > since and e.valid_from < before))
-        )
+        return sorted(self.fitting(matches, (e for e in edges if e.valid_to > since and e.valid_from < before)))
 
     def claims(self, matches: Sequence[Match]) -> list[Record]:
         """The claims that fit, as they were told, whether or not they count."""
@@ -97,15 +91,11 @@ class Finder:
             return edges
         narrower = [
             Match(subject, predicate, None, other)
-            for subject, predicate, scope in {
-                (edge.subject_key, edge.predicate_key, edge.scope) for edge in edges
-            }
+            for subject, predicate, scope in {(edge.subject_key, edge.predicate_key, edge.scope) for edge in edges}
             for other in self._scopes
             if other != scope and scopes.covers(other, scope)
         ]
-        overridden = {
-            match[:2] for match, found in zip(narrower, self.tx.edges(narrower), strict=True) if found
-        }
+        overridden = {match[:2] for match, found in zip(narrower, self.tx.edges(narrower), strict=True) if found}
         if not overridden:
             return edges
         kept = {edge for edge in edges if edge[:2] not in overridden}
@@ -125,10 +115,7 @@ class Finder:
             # A scope's JSON is longer than that of any wider one, so narrower scopes come first.
             for slot, members in sorted(slots, key=lambda item: -len(item[0].scope)):
                 hidden = [
-                    span
-                    for scope, spans in exclusive.items()
-                    if scopes.covers(scope, slot.scope)
-                    for span in spans
+                    span for scope, spans in exclusive.items() if scopes.covers(scope, slot.scope) for span in spans
                 ]
                 computed = self.slots.compute(slot, members, hidden)
                 edges.update(computed.edges)

@@ -24,15 +24,11 @@ class Position(NamedTuple):
     scope: str
 
 
-def step(
-    finder: Finder, matches: Sequence[Match], after: Pair, size: int
-) -> tuple[dict[Position, Edge], Pair | None]:
+def step(finder: Finder, matches: Sequence[Match], after: Pair, size: int) -> tuple[dict[Position, Edge], Pair | None]:
     """The facts of up to `size` pairs past `after`, in order, and the last pair if there may be more."""
     told = finder.from_claims
     asked = [m._replace(since=UNKNOWN, before=OPEN) if told else m for m in finder.widened(matches)]
-    pairs = sorted({pair for m in asked for pair in finder.tx.pairs(m, told=told, after=after, limit=size)})[
-        :size
-    ]
+    pairs = sorted({pair for m in asked for pair in finder.tx.pairs(m, told=told, after=after, limit=size)})[:size]
     edges = finder.facts([match._replace(subject=s, predicate=p) for s, p in pairs for match in matches])
     # Another user's alias can bring in a pair that isn't what this question means.
     edges = finder.fitting(matches, edges)
@@ -71,8 +67,6 @@ def from_cursor(cursor: object) -> tuple[Position, int]:
     except (ValueError, RecursionError):
         fields = []
     match fields:
-        case [str(subject), str(predicate), int(start), str(value), str(scope), int(now)] if (
-            UNKNOWN < now < OPEN
-        ):
+        case [str(subject), str(predicate), int(start), str(value), str(scope), int(now)] if UNKNOWN < now < OPEN:
             return Position(subject, predicate, start, value, scope), now
     raise InputError("This is not a cursor from an earlier page. Pass that page's cursor unchanged, or None.")

@@ -42,9 +42,7 @@ class _Walk:
                 for match in self._along
             ]
             for edge in self._finder.facts(matches):
-                near, far = (
-                    (edge.subject_key, edge.object_key) if outward else (edge.object_key, edge.subject_key)
-                )
+                near, far = (edge.subject_key, edge.object_key) if outward else (edge.object_key, edge.subject_key)
                 # Across scopes, a fact may be kept under that scope's own name for this entity.
                 if near not in self.frontier:
                     known_as = self._finder.slots.aliases(edge.scope).members(near)
@@ -59,18 +57,14 @@ class _Walk:
         return edges
 
 
-def neighbours(
-    finder: Finder, along: Sequence[Match], start: str, depth: int, direction: Direction
-) -> list[Neighbour]:
+def neighbours(finder: Finder, along: Sequence[Match], start: str, depth: int, direction: Direction) -> list[Neighbour]:
     walk = _Walk(finder, along, start, direction)
     found = []
     for distance in range(1, depth + 1):
         for key, links in sorted(walk.advance().items()):
             edge = links[0][1]
             name = edge.subject if edge.subject_key == key else edge.object[2:]
-            found.append(
-                Neighbour(name=name, distance=distance, facts=tuple(Fact.of(edge) for _, edge in links))
-            )
+            found.append(Neighbour(name=name, distance=distance, facts=tuple(Fact.of(edge) for _, edge in links)))
     return found
 
 

@@ -7,6 +7,7 @@ import pytest
 
 import whilom
 from support import neo4j_server
+from support.shell import Shell
 from support.ticks import Clock
 
 
@@ -18,13 +19,9 @@ def unavailable(reason):
 
 
 def pytest_terminal_summary(terminalreporter):
-    skipped = [
-        report for report in terminalreporter.stats.get("skipped", []) if "NOT TESTED" in str(report.longrepr)
-    ]
+    skipped = [report for report in terminalreporter.stats.get("skipped", []) if "NOT TESTED" in str(report.longrepr)]
     if skipped:
-        terminalreporter.section(
-            f"{len(skipped)} TESTS DID NOT RUN: Neo4j or the data is missing", red=True, bold=True
-        )
+        terminalreporter.section(f"{len(skipped)} TESTS DID NOT RUN: Neo4j or the data is missing", red=True, bold=True)
 
 
 @pytest.fixture(autouse=True)
@@ -104,3 +101,10 @@ def mem(place, clock):
     yield memory
     report = memory.check()
     assert report.ok, report
+
+
+@pytest.fixture
+def shell(tmp_path, monkeypatch, capsys):
+    """The command line, in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+    return Shell(capsys)

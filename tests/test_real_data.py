@@ -17,9 +17,7 @@ def test_congress_terms_answer_who_held_office(durable, data):
         ("1974-08-08", "Richard Milhous Nixon"),
         ("1974-08-09", "Gerald Rudolph Ford Jr."),
     ):
-        assert [f.subject for f in mem.facts(predicate="holds_office", object="President", as_of=day)] == [
-            president
-        ]
+        assert [f.subject for f in mem.facts(predicate="holds_office", object="President", as_of=day)] == [president]
 
     with (data / "congress/terms.csv").open(encoding="utf-8") as file:
         rows = list(csv.reader(file))[1:]
@@ -52,23 +50,23 @@ def test_replayed_edits_give_the_terms_that_the_source_held_at_each_date(durable
         with mem.batch() as batch:
             for edit in edits:
                 person = edit["bioguide"]
+                if edit["kind"] == "entered_file":
+                    # Someone who returns to Congress enters again, with all their terms as they now stand.
+                    for term in [term for term in claims if term[0] == person]:
+                        for id in claims.pop(term):
+                            batch.retract(id)
                 for term in edit["removed"]:
                     if ids := claims[person, office(term), term["start"], term["end"]]:
                         batch.retract(ids.pop())
                 # The source briefly held two terms that end before they start, which no timeline can.
                 for term in (term for term in edit["added"] if term["start"] < term["end"]):
-                    write = batch.add(
-                        person, "term", office(term), valid_from=term["start"], valid_to=term["end"]
-                    )
+                    write = batch.add(person, "term", office(term), valid_from=term["start"], valid_to=term["end"])
                     claims[person, office(term), term["start"], term["end"]].append(write.id)
         held[now[-1]] = merged(term for term, ids in claims.items() if ids)
 
     def terms(known_at):
         facts = mem.history(predicate="term", known_at=known_at)
-        return {
-            (f.subject, f.object, f.valid_from.date().isoformat(), f.valid_to.date().isoformat())
-            for f in facts
-        }
+        return {(f.subject, f.object, f.valid_from.date().isoformat(), f.valid_to.date().isoformat()) for f in facts}
 
     assert terms(None) == held[now[-1]]
     assert terms(now[0] - timedelta(seconds=1)) == set()

@@ -122,9 +122,7 @@ def require(names: Sequence[str], found: Positions, chosen: Chosen, line: int, a
     raise error_at(line, f"there is no {' or '.join(missing)} column. {present} Pass {flags}.{advice}")
 
 
-def refuse_if_dates(
-    name: str | int, cells: Sequence[str], found: Positions, chosen: Chosen, line: int
-) -> None:
+def refuse_if_dates(name: str | int, cells: Sequence[str], found: Positions, chosen: Chosen, line: int) -> None:
     """Stops at an unused column that may hold the start or end which the file otherwise lacks."""
     lacking = [field for field in DATES if field not in found and not declined(field, chosen)]
     if not lacking or (len(lacking) == 1 and any(declined(field, chosen) for field in DATES)):

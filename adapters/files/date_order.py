@@ -26,9 +26,7 @@ class DateOrder:
             return
         proof = f"{shown(text)} on line {line} has the {_FIRST[order]} first"
         if self._order:
-            raise error_at(
-                line, f"the dates disagree: {self._proof}, but {proof}. Mend them, or pass {_FLAGS}."
-            )
+            raise error_at(line, f"the dates disagree: {self._proof}, but {proof}. Mend them, or pass {_FLAGS}.")
         self._order, self._proof = order, proof
         self._notes["order"] = f"Read dates in the order {order}, because {proof}."
 

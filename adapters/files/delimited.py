@@ -53,9 +53,7 @@ class DelimitedReader:
                 elif found.line and self._repeats_header(line, cells):
                     continue
             if "\n" in raw:
-                self._notes.setdefault(
-                    "breaks", f"A quoted cell runs over several lines, first on line {line}."
-                )
+                self._notes.setdefault("breaks", f"A quoted cell runs over several lines, first on line {line}.")
             count = len(cells)
             if not fault and count != named and (count < named or count > widest or any(cells[named:])):
                 fault = self._ragged(line, cells)
@@ -98,9 +96,7 @@ class DelimitedReader:
             self._notes.setdefault("repeat", f"Skipped a repeat of the header, first on line {line}.")
             return True
         if sorted(keys) == sorted(own) or all(field in keys for field in REQUIRED):
-            raise error_at(
-                line, "a second table starts here, with other columns. Give each table its own file."
-            )
+            raise error_at(line, "a second table starts here, with other columns. Give each table its own file.")
         return False
 
     def _ragged(self, line: int, cells: Sequence[str]) -> str | None:
@@ -109,16 +105,12 @@ class DelimitedReader:
         size = f"The row has {len(cells)} cell{'s' * (len(cells) != 1)}, and the table has {named} columns."
         if len(cells) > named:
             if any(cells[named:]) or self._unused or not cells[named - 1]:
-                return (
-                    f"{size} Put quotes around any cell that has {self._mark!r} in it, or remove the extra."
-                )
+                return f"{size} Put quotes around any cell that has {self._mark!r} in it, or remove the extra."
             return None
         for field in REQUIRED:
             if positions[field] >= len(cells):
                 return f"{size} It has no {field}. Add the missing cells."
         if self.dated and any(columns.is_date(cells[positions[field]]) for field in REQUIRED):
             return f"{size} A date may have moved into another column. Add the missing cells, even if empty."
-        self._notes.setdefault(
-            "short", f"Cells missing from a row's end were read as empty, first on line {line}."
-        )
+        self._notes.setdefault("short", f"Cells missing from a row's end were read as empty, first on line {line}.")
         return None

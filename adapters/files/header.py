@@ -128,9 +128,7 @@ def _told(row: Split, chosen: Chosen, notes: Notes) -> Header:
 def _of_bad_rows(row: Split, layout: Layout, notes: Notes) -> Header:
     line, _, names, _ = row
     if layout.columns or layout.header is False:
-        notes["columns"] = (
-            "A file of bad rows names its own columns, so --column and --no-header were not used."
-        )
+        notes["columns"] = "A file of bad rows names its own columns, so --column and --no-header were not used."
     found = {field: names.index(field) for field in FIELDS if field in names}
     columns.require(names, found, {}, line)
     return Header(line, names, found, marked=True)
@@ -138,9 +136,7 @@ def _of_bad_rows(row: Split, layout: Layout, notes: Notes) -> Header:
 
 def _absent(first: Split, body: Sequence[Split], chosen: Chosen, notes: Notes) -> Header:
     if wanted := _wanted_names(chosen):
-        raise error_at(
-            first[0], f"with --no-header, columns have no names. Pass --column {wanted[0]}=NUMBER."
-        )
+        raise error_at(first[0], f"with --no-header, columns have no names. Pass --column {wanted[0]}=NUMBER.")
     width = _span(body)
     if not all(field in chosen for field in REQUIRED) and not 3 <= width <= 5:
         raise error_at(
@@ -168,9 +164,7 @@ def _has_field_names(cells: Sequence[str]) -> bool:
     if len(set(known.values()) - {None}) >= 2:
         return True
     common = ("type", "label", "name", "key", "field", "target")
-    return any(
-        known.get(at) == field and columns.key(cells[at]) not in common for at, field in enumerate(FIELDS)
-    )
+    return any(known.get(at) == field and columns.key(cells[at]) not in common for at, field in enumerate(FIELDS))
 
 
 def _may_be_date(cell: str) -> bool:

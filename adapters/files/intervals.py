@@ -13,9 +13,7 @@ _UNKNOWN = frozenset(
 )
 _OPEN = frozenset({"present", "current", "now", "ongoing", "open", "to date", "infinity"})
 # Midnight may stand for a day, and years near the limits may overflow: both take the long way.
-_TIMESTAMP = re.compile(
-    r"(?a)[12]\d{3}-\d\d-\d\d[T ](?!24|00:00:00)\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:[0-5]\d)?"
-)
+_TIMESTAMP = re.compile(r"(?a)[12]\d{3}-\d\d-\d\d[T ](?!24|00:00:00)\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:[0-5]\d)?")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _NAIVE_EPOCH = _EPOCH.replace(tzinfo=None)
 _MICROSECOND = timedelta(microseconds=1)

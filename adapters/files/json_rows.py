@@ -107,11 +107,7 @@ class JsonReader:
         for field in FIELDS:
             if field in REQUIRED and field not in found:
                 return f"The row has no {field}. Add the key {shown(chosen[field])}."
-            same = [
-                name
-                for name in keys
-                if field in found and columns.key(name) == columns.key(keys[found[field][0]])
-            ]
+            same = [name for name in keys if field in found and columns.key(name) == columns.key(keys[found[field][0]])]
             if len(same) > 1 and self._chosen.get(field) not in same:
                 return f"The keys {listed(same)} both name the {field}. Keep one."
         positions = columns.positions(keys, chosen, line)

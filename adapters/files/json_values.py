@@ -39,9 +39,7 @@ def one(raw: str) -> object:
     except (ValueError, RecursionError) as error:
         return Invalid(f"The line {_cause(error)}")
     if end < len(raw) and raw[end:].strip() != ",":
-        return Invalid(
-            f"The line has more text after its JSON value, at column {end + 1}. Put one on a line."
-        )
+        return Invalid(f"The line has more text after its JSON value, at column {end + 1}. Put one on a line.")
     return value
 
 
@@ -70,9 +68,7 @@ def _run(text: str, start: int, line: int, *, in_array: bool) -> Iterator[Parsed
         start, line = gap.end(), line + gap[0].count("\n")
         if start == len(text):
             if in_array:
-                raise error_at(
-                    line, "the JSON array never closes, so the file may be cut short. Export it again."
-                )
+                raise error_at(line, "the JSON array never closes, so the file may be cut short. Export it again.")
             return
         if text[start] == ("]" if in_array else "["):
             start, in_array = start + 1, not in_array

@@ -75,9 +75,7 @@ def _columns(columns: Mapping[str, str | int]) -> dict[str, str | int]:
     for name, column in columns.items():
         _one_of(name, FIELDS, "The field in --column")
         if not (column.strip() if isinstance(column, str) else type(column) is int and column >= 1):
-            raise InputError(
-                f"--column {name} can't be {shown(column)}. Give a column's name, or its position from 1."
-            )
+            raise InputError(f"--column {name} can't be {shown(column)}. Give a column's name, or its position from 1.")
     return dict(columns)
 
 

@@ -59,9 +59,7 @@ class Objects:
             return moment.first
         if day := intervals.day_of(moment):
             return day
-        raise InputError(
-            f"The object {shown(cell)} has a time of day. Remove it, or use the --type datetime."
-        )
+        raise InputError(f"The object {shown(cell)} has a time of day. Remove it, or use the --type datetime.")
 
     def _moment(self, cell: str, line: int) -> dates.Moment:
         self._order.witness(cell, line)

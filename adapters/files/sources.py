@@ -41,9 +41,7 @@ def read(source: Path) -> tuple[bytes, Origin]:
     except FileNotFoundError:
         raise FileError(f"There is no file {path!r}. Check the path.") from None
     except OSError as error:
-        raise FileError(
-            f"Can't read {path!r}: {error.strerror}. Check the path and its permissions."
-        ) from None
+        raise FileError(f"Can't read {path!r}: {error.strerror}. Check the path and its permissions.") from None
 
 
 def write(target: Path, parts: Iterable[str], origin: Origin) -> None:
@@ -51,14 +49,10 @@ def write(target: Path, parts: Iterable[str], origin: Origin) -> None:
     if origin.is_at(path):
         raise FileError(f"{path!r} is the file being imported. Name another file for the bad rows.")
     try:
-        with open(
-            path, "w", encoding="utf-8", errors="backslashreplace", newline="", opener=_private
-        ) as file:
+        with open(path, "w", encoding="utf-8", errors="backslashreplace", newline="", opener=_private) as file:
             file.writelines(parts)
     except OSError as error:
-        raise FileError(
-            f"Can't write the bad rows to {path!r}: {error.strerror}. Name another file."
-        ) from None
+        raise FileError(f"Can't write the bad rows to {path!r}: {error.strerror}. Name another file.") from None
 
 
 def _private(path: str, flags: int) -> int:
@@ -100,6 +94,4 @@ def _drain(stream: BinaryIO) -> bytes:
 
 def _check_size(size: int) -> None:
     if size > limits.IMPORT_BYTES:
-        raise FileError(
-            f"The file is over the limit of {limits.IMPORT_BYTES:,} bytes. Split it, and import each part."
-        )
+        raise FileError(f"The file is over the limit of {limits.IMPORT_BYTES:,} bytes. Split it, and import each part.")

@@ -66,9 +66,7 @@ def _open(source: sources.Path, layout: Layout, notes: Notes) -> tuple[Reader, s
     return DelimitedReader(text, extension, layout, notes), origin, lines
 
 
-def _sort_out(
-    reader: Reader, checker: Checker, lines: int, progress: Progress
-) -> tuple[list[Row], list[BadRow]]:
+def _sort_out(reader: Reader, checker: Checker, lines: int, progress: Progress) -> tuple[list[Row], list[BadRow]]:
     rows: list[Row] = []
     bad: list[BadRow] = []
     due = 0

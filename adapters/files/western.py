@@ -8,8 +8,7 @@ import re
 from collections.abc import Iterator
 
 _ALPHABETS = tuple(
-    frozenset(letters)
-    for letters in ("àâçéèêëîïôùûüÿœäöß", "áàâãçéêíóôõúüñ", "àèéìòù", "àçèéíïòóúü", "åäöæøéü")
+    frozenset(letters) for letters in ("àâçéèêëîïôùûüÿœäöß", "áàâãçéêíóôõúüñ", "àèéìòù", "àçèéíïòóúü", "åäöæøéü")
 )
 _ACCENTED = "".join(sorted(frozenset().union(*_ALPHABETS)))
 _CAPITALS = _ACCENTED.replace("ß", "").replace("ÿ", "").upper()

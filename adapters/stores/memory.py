@@ -51,9 +51,7 @@ class _Index(Generic[Row]):
     def find(self, match: Match, least_end: int) -> list[Row]:
         rows = self._rows.get(match[:2] if match.sweeping else match[:3], [])
         return [
-            row
-            for row in rows[bisect_left(rows, (least_end,), key=self._order) :]
-            if match.scope in (None, row.scope)
+            row for row in rows[bisect_left(rows, (least_end,), key=self._order) :] if match.scope in (None, row.scope)
         ]
 
 
@@ -69,9 +67,7 @@ class _Tenant:
         self._shelves: dict[str, dict[str, str]] = defaultdict(dict)
         self._ids: dict[tuple[str, object], set[str]] = defaultdict(set)
         self._edges = _Index[Edge](lambda edge: edge.valid_to)
-        self._claims = _Index[Record](
-            lambda claim: UNKNOWN if claim.state.horizon is None else claim.state.horizon
-        )
+        self._claims = _Index[Record](lambda claim: UNKNOWN if claim.state.horizon is None else claim.state.horizon)
 
     def head(self) -> Head:
         return self._head

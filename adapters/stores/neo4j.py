@@ -96,9 +96,7 @@ class Neo4jStore:
             raise StoreError("This memory is closed. Open it again.")
         with (
             self._explaining(),
-            self._driver.session(
-                database=self._database, bookmark_manager=self._bookmarks, fetch_size=-1
-            ) as session,
+            self._driver.session(database=self._database, bookmark_manager=self._bookmarks, fetch_size=-1) as session,
         ):
             yield session
 
@@ -118,9 +116,7 @@ class Neo4jStore:
                 "Repeat it with the same idempotency key."
             ) from error
         except (exceptions.ServiceUnavailable, exceptions.SessionExpired, OSError) as error:
-            raise UnavailableError(
-                f"{where} can't be reached. Check the address and that it is running."
-            ) from error
+            raise UnavailableError(f"{where} can't be reached. Check the address and that it is running.") from error
         except exceptions.Neo4jError as error:
             if "Memory" in (error.code or ""):
                 raise StoreError(
@@ -162,9 +158,7 @@ class Neo4jStore:
                         return session.execute_read(unlocked, False)
                     except _Unsettled:
                         continue
-                raise UnavailableError(
-                    "Writes kept changing the tenant during this read. Try again."
-                ) from None
+                raise UnavailableError("Writes kept changing the tenant during this read. Try again.") from None
 
     def write(self, tenant: str, work: Callable[[Writer], T]) -> T:
         with self._session() as session:

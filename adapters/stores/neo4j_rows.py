@@ -31,25 +31,25 @@ FACT_INDEXES = INDEXED | {"subject": (*INDEXED["subject"], "ends"), "object": (*
 _NO_HORIZON = UNKNOWN - 1
 _ROWS_PER_STATEMENT = 5_000
 _TIMES = ("recorded_at", "at", "valid_from", "valid_to", "withdrawn_at")
-_PLAIN = [
-    f for f in Record._fields[:-1] + State._fields if f not in (*_TIMES, "object", "replacing", "trust")
-]
+_PLAIN = [f for f in Record._fields[:-1] + State._fields if f not in (*_TIMES, "object", "replacing", "trust")]
 
 
 def _micros(time: str) -> str:
-    return f"{time}.epochSeconds * 1000000 + {time}.microsecond"
+    # Not epochSeconds, which rounds up before 1970.
+    return f"{time}.epochMillis * 1000 + {time}.microsecond % 1000"
 
 
 def _datetime(micros: str) -> str:
-    epoch = "datetime('1970-01-01T00:00:00Z')"
-    return f"CASE WHEN {UNKNOWN} < {micros} < {OPEN} THEN {epoch} + duration({{microseconds: {micros}}}) END"
+    # Not the epoch plus a duration, whose microseconds overflow silently beyond 292 years.
+    fraction = f"({micros} % 1000000 + 1000000) % 1000000"
+    time = f"datetime.fromepoch(({micros} - {fraction}) / 1000000, {fraction} * 1000)"
+    return f"CASE WHEN {UNKNOWN} < {micros} < {OPEN} THEN {time} END"
 
 
 _TERMS = {"object": "r.object_term", "replacing": "r.replacing_term"}
 _RECORD = "[{}]".format(
     ", ".join(
-        _micros(f"r.{f}") if f in _TIMES else _TERMS.get(f, f"r.{f}")
-        for f in Record._fields[:-1] + State._fields
+        _micros(f"r.{f}") if f in _TIMES else _TERMS.get(f, f"r.{f}") for f in Record._fields[:-1] + State._fields
     )
 )
 _EDGE = f"""[r.subject_key, r.predicate_key, coalesce({_micros("r.valid_from")}, {UNKNOWN}), r.object_key, r.scope,
@@ -140,9 +140,7 @@ class Rows:
 
     def edges(self, matches: Sequence[Match]) -> list[list[Edge]]:
         found: list[list[Edge]] = [[] for _ in matches]
-        for position, (*fields, level, contested, claims, element) in self._matching(
-            matches, _EDGE, told=False
-        ):
+        for position, (*fields, level, contested, claims, element) in self._matching(matches, _EDGE, told=False):
             edge = Edge._make((*fields, trust.level(level), contested, tuple(claims)))
             self._elements.setdefault(edge, []).append(element)
             found[position].append(edge)

@@ -52,17 +52,13 @@ class SqliteStore:
             return
         except (OSError, ValueError) as error:
             cause = getattr(error, "strerror", None) or error
-            raise StoreError(
-                f"Can't create {self.path}: {cause}. Check the folder and its permissions."
-            ) from None
+            raise StoreError(f"Can't create {self.path}: {cause}. Check the folder and its permissions.") from None
 
     def _prepare(self, db: apsw.Connection, create: bool) -> None:
         if self._is_made(db):
             return
         if not create:
-            raise FormatError(
-                f"{self.path} is empty, not a Whilom store. Check the path, or write to it first."
-            )
+            raise FormatError(f"{self.path} is empty, not a Whilom store. Check the path, or write to it first.")
         # Entering WAL mode doesn't wait for other processes as other statements do.
         if not _within(self._timeout, lambda: db.execute("PRAGMA journal_mode = WAL").get == "wal"):
             raise UnavailableError(f"{self.path} can't be put in WAL mode. Keep it on a local disk.")
@@ -77,9 +73,7 @@ class SqliteStore:
             " FROM pragma_application_id, pragma_user_version"
         ).get
         if application != APPLICATION_ID and (application or version or tables):
-            raise FormatError(
-                f"{self.path} is another program's SQLite database. Give Whilom a file of its own."
-            )
+            raise FormatError(f"{self.path} is another program's SQLite database. Give Whilom a file of its own.")
         if version > FORMAT:
             raise FormatError(
                 f"{self.path} has format version {version}, and this release reads up to {FORMAT}. Upgrade Whilom."
@@ -130,13 +124,9 @@ class SqliteStore:
             case apsw.CorruptError():
                 return FormatError(f"{self.path} is damaged or cut short. Restore it from a backup.")
             case apsw.FullError():
-                return StoreError(
-                    f"The disk that holds {self.path} is full, so nothing was stored. Free some space."
-                )
+                return StoreError(f"The disk that holds {self.path} is full, so nothing was stored. Free some space.")
             case apsw.ReadOnlyError() | apsw.CantOpenError() | apsw.PermissionsError():
-                return StoreError(
-                    f"{self.path} can't be opened for writing. Check its and its folder's permissions."
-                )
+                return StoreError(f"{self.path} can't be opened for writing. Check its and its folder's permissions.")
         return StoreError(f"SQLite failed on {self.path}: {error}. Check the disk, then run `whilom check`.")
 
     def _busy(self) -> UnavailableError:
@@ -159,9 +149,7 @@ class SqliteStore:
     def write(self, tenant: str, work: Callable[[Writer], T]) -> T:
         return self._run(self._turn(), "BEGIN IMMEDIATE", tenant, work)
 
-    def _run(
-        self, turn: AbstractContextManager[None], begin: str, tenant: str, work: Callable[[Rows], T]
-    ) -> T:
+    def _run(self, turn: AbstractContextManager[None], begin: str, tenant: str, work: Callable[[Rows], T]) -> T:
         with turn, self._connection() as db, _transaction(db, begin):
             return work(Rows(db, tenant, writing=begin != "BEGIN"))
 

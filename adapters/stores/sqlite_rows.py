@@ -129,7 +129,8 @@ class Rows:
         self, shelf: str, keys: Collection[str] | None = None, *, after: str = "", limit: int | None = None
     ) -> dict[str, str]:
         which = "key > :after" if keys is None else f"key IN {_WANTED} AND +key > :after"
-        sql = f"SELECT key, value FROM items WHERE tenant = :tenant AND shelf = :shelf AND {which} ORDER BY key LIMIT :limit"
+        sql = f"""SELECT key, value FROM items WHERE tenant = :tenant AND shelf = :shelf AND {which}
+            ORDER BY key LIMIT :limit"""
         bindings = {
             "tenant": self._tenant,
             "shelf": shelf,
@@ -140,9 +141,7 @@ class Rows:
 
     def put_head(self, head: Head) -> None:
         self._head = head
-        self._db.execute(
-            f"UPDATE tenants SET ({_HEAD}) = ({_marks(head)}) WHERE id = ?", (*head, self._tenant)
-        )
+        self._db.execute(f"UPDATE tenants SET ({_HEAD}) = ({_marks(head)}) WHERE id = ?", (*head, self._tenant))
 
     def put_names(self, names: Collection[Name], drop: Collection[str] = ()) -> None:
         self._each("DELETE FROM names WHERE tenant = ? AND key = ?", [(self._tenant, key) for key in drop])
@@ -183,9 +182,7 @@ class Rows:
 
     def delete_records(self, records: Collection[Record]) -> None:
         numbers = [(self._base + record.seq,) for record in records]
-        self._each(
-            "DELETE FROM about WHERE (tenant, key, alias, scope, n) = (?, ?, ?, ?, ?)", self._about(records)
-        )
+        self._each("DELETE FROM about WHERE (tenant, key, alias, scope, n) = (?, ?, ?, ?, ?)", self._about(records))
         for rows in ("records WHERE n", "words WHERE rowid", "lineage WHERE child", "lineage WHERE parent"):
             self._each(f"DELETE FROM {rows} = ?", numbers)
         if records:
@@ -195,10 +192,7 @@ class Rows:
         self._each(
             "DELETE FROM edges"
             " WHERE (tenant, subject_key, predicate_key, scope, valid_to, object_key) = (?, ?, ?, ?, ?, ?)",
-            [
-                (self._tenant, e.subject_key, e.predicate_key, e.scope, e.valid_to, e.object_key)
-                for e in remove
-            ],
+            [(self._tenant, e.subject_key, e.predicate_key, e.scope, e.valid_to, e.object_key) for e in remove],
         )
         self._each(
             f"INSERT INTO edges (tenant, {_EDGE}) VALUES (?, {_marks(Edge._fields)})",

@@ -25,7 +25,5 @@ def _check(args: Namespace) -> int:
                 output.say(f"{what}: {output.sentence(fact)}")
         for id in report.misjudged:
             output.say(f"wrong state: record {id}")
-        output.say(
-            "Repaired." if report.repaired else "The store differs from its records. Run with --repair."
-        )
+        output.say("Repaired." if report.repaired else "The store differs from its records. Run with --repair.")
     return 0 if report.ok or report.repaired else 1

@@ -24,9 +24,7 @@ class Commands:
         command.set_defaults(run=run)
         if store:
             common = command.add_argument_group("where")
-            common.add_argument(
-                "--store", help="a SQLite file or a neo4j:// URI (default: WHILOM_STORE, or whilom.db)"
-            )
+            common.add_argument("--store", help="a SQLite file or a neo4j:// URI (default: WHILOM_STORE, or whilom.db)")
             common.add_argument("--tenant", help="default: WHILOM_TENANT, or 'default'")
             common.add_argument(
                 "--scope", action="append", metavar="LABEL=VALUE", help="a label of the view; repeatable"

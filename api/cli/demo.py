@@ -25,9 +25,7 @@ def _demo(args: Namespace) -> None:
         output.say("A support agent remembers a customer. Each $ line is the command that asks the same.")
         _tell(mem, calendar)
         output.say()
-        output.say(
-            "The store was temporary, and is gone. Try your own: whilom set Acme plan Basic --from 2024-01"
-        )
+        output.say("The store was temporary, and is gone. Try your own: whilom set Acme plan Basic --from 2024-01")
 
 
 def _tell(mem: whilom.Memory, calendar: list[str]) -> None:
@@ -51,9 +49,7 @@ def _tell(mem: whilom.Memory, calendar: list[str]) -> None:
     ask(as_of="2024-04-15")
 
     on("2024-07-10", "late news. An invoice shows that they had been on Growth since March.")
-    invoice = mem.remember(
-        "Invoice 2291: Growth plan, billed from 1 March.", at="2024-03-01", trust="verified"
-    )
+    invoice = mem.remember("Invoice 2291: Growth plan, billed from 1 March.", at="2024-03-01", trust="verified")
     mem.set(BAKERY, "plan", "Growth", sources=[invoice.id], trust="verified")
     ask(as_of="2024-04-15")
     output.say()

@@ -60,9 +60,7 @@ def _import(args: Namespace) -> None:
         for field, column in pairs(args.column, "--column").items()
     }
     same = ("single", "snapshot", "end_inclusive", "origin", "trust", "commit_every", "date_order", "header")
-    options: dict[str, Any] = {
-        name: getattr(args, name) for name in (*same, "format", "encoding", "delimiter")
-    }
+    options: dict[str, Any] = {name: getattr(args, name) for name in (*same, "format", "encoding", "delimiter")}
     options["types"] = pairs(args.type, "--type")
     with memory(args, create=True) as mem, output.progress_bar() as progress:
         report = mem.import_file(file, skip_bad=skip_bad, columns=columns, progress=progress, **options)

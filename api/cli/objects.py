@@ -14,9 +14,7 @@ _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 
 
 def add_type_flag(command: ArgumentParser, default: str) -> None:
-    command.add_argument(
-        "--type", choices=get_args(ObjectType), help=f"the object's type (default: {default})"
-    )
+    command.add_argument("--type", choices=get_args(ObjectType), help=f"the object's type (default: {default})")
 
 
 def typed(text: str, kind: str | None) -> Value:

@@ -60,9 +60,7 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[str]], empty: str) -> 
     for part in ([header], block, safe):
         for row in part:
             print(
-                "  ".join(
-                    cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)
-                ).rstrip()
+                "  ".join(cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)).rstrip()
             )
 
 

@@ -20,9 +20,7 @@ _DEEPEST_INDENT = 12
 def register(commands: Commands) -> None:
     command = commands.add("facts", _facts, "the facts that hold at a time, or during a range")
     _add_filters(command, as_of=True)
-    command.add_argument(
-        "--from", dest="start", metavar="T", help="instead of --as-of: facts that overlap a range"
-    )
+    command.add_argument("--from", dest="start", metavar="T", help="instead of --as-of: facts that overlap a range")
     command.add_argument("--to", dest="end", metavar="T", help="the end of that range")
     command.add_argument("--limit", type=int, metavar="N", help="stop after N facts")
 
@@ -32,13 +30,9 @@ def register(commands: Commands) -> None:
     _add_filters(command)
     command.add_argument("--since", required=True, metavar="T")
     command.add_argument("--until", metavar="T", help="default: now")
-    command.add_argument(
-        "--axis", choices=("valid", "recorded"), default="valid", help="in the world, or in belief"
-    )
+    command.add_argument("--axis", choices=("valid", "recorded"), default="valid", help="in the world, or in belief")
 
-    command = commands.add(
-        "neighbours", _neighbours, "the entities near one, at a time", aliases=["neighbors"]
-    )
+    command = commands.add("neighbours", _neighbours, "the entities near one, at a time", aliases=["neighbors"])
     command.add_argument("entity")
     command.add_argument("--depth", type=int, default=1, metavar="N")
     _add_walk(command)
@@ -166,9 +160,7 @@ def explain(explanation: Explanation) -> None:
         output.say(output.sentence(explanation.fact))
     by_id = {record.id: record for record in explanation.sources}
     seen: set[str] = set()
-    stack: list[tuple[Record, int]] = [
-        (claim, int(bool(explanation.fact))) for claim in reversed(explanation.claims)
-    ]
+    stack: list[tuple[Record, int]] = [(claim, int(bool(explanation.fact))) for claim in reversed(explanation.claims)]
     while stack:
         record, depth = stack.pop()
         indent = "  " * min(depth, _DEEPEST_INDENT) + "<- " * bool(depth)

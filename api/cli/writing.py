@@ -61,18 +61,12 @@ def register(commands: Commands) -> None:
     add("retract", "say that a record was never true", "id")
 
     command = add("alias", "say that OTHER is another name for NAME", "name", "other")
-    command.add_argument(
-        "--kind", choices=("entity", "predicate"), help="default: by how the names are in use"
-    )
+    command.add_argument("--kind", choices=("entity", "predicate"), help="default: by how the names are in use")
 
 
 def _add_range(command: ArgumentParser) -> None:
-    command.add_argument(
-        "--valid-from", "--from", metavar="T", help="default: the source episode's time, or now"
-    )
-    command.add_argument(
-        "--valid-to", "--to", metavar="T", help="exclusive; a year or a month is included whole"
-    )
+    command.add_argument("--valid-from", "--from", metavar="T", help="default: the source episode's time, or now")
+    command.add_argument("--valid-to", "--to", metavar="T", help="exclusive; a year or a month is included whole")
     objects.add_type_flag(command, "entity")
 
 
@@ -92,9 +86,7 @@ def _write(args: Namespace) -> None:
     if args.json:
         return output.as_json(report)
     describe(report)
-    return difference(
-        report.removed, report.added, expected=args.verb in ("end", "correct") and not report.duplicate
-    )
+    return difference(report.removed, report.added, expected=args.verb in ("end", "correct") and not report.duplicate)
 
 
 def describe(report: WriteReport) -> None:
@@ -108,8 +100,6 @@ def describe(report: WriteReport) -> None:
 
 def difference(removed: Iterable[Fact], added: Iterable[Fact], *, expected: bool = False) -> None:
     """On standard error, so that `id=$(whilom set ...)` gets the id alone."""
-    lines = [
-        f"{sign} {output.sentence(fact)}" for sign, facts in (("-", removed), ("+", added)) for fact in facts
-    ]
+    lines = [f"{sign} {output.sentence(fact)}" for sign, facts in (("-", removed), ("+", added)) for fact in facts]
     for line in lines or ["No fact changed. Check the names, the time and --type."] * expected:
         output.remark(line)

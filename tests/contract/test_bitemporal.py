@@ -36,9 +36,7 @@ def test_updates_and_deletes_for_a_portion_of_time(mem, cases):
         bounds = {datetime.fromisoformat(day) for row in case["given"] + case["current"] for day in row[1:]}
         for instant in bounds | {bound - timedelta(microseconds=1) for bound in bounds}:
             for rows, known_at in ((case["current"], None), (case["given"], given.recorded_at)):
-                expected = [
-                    value for value, first, last in rows if first <= instant.date().isoformat() < last
-                ]
+                expected = [value for value, first, last in rows if first <= instant.date().isoformat() < last]
                 found = mem.facts(predicate=table, as_of=instant, known_at=known_at)
                 assert sorted(objects(found)) == sorted(expected), case["what"]
 

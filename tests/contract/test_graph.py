@@ -53,11 +53,7 @@ def test_walks_follow_the_readers_aliases_and_scope(office):
     user = office.scoped(user="p")
     user.alias("Cleo", "Mom")
     user.add("Mom", "knows", "Ada")
-    assert (
-        len(user.shortest_path("Ben", "Ada"))
-        == len(office.scoped(whilom.ANY).shortest_path("Ben", "Ada"))
-        == 2
-    )
+    assert len(user.shortest_path("Ben", "Ada")) == len(office.scoped(whilom.ANY).shortest_path("Ben", "Ada")) == 2
     assert office.shortest_path("Ben", "Ada") is None
 
 
@@ -72,9 +68,7 @@ def test_paths_are_as_short_as_networkx_finds(mem, direction):
             if start <= 5:
                 graph.add_edge(one, other)
     lengths = nx.shortest_path_length(graph, "n0")
-    assert (
-        dict(near(mem.neighbours("n0", depth=30, direction=direction, as_of=tick(5)))) | {"n0": 0} == lengths
-    )
+    assert dict(near(mem.neighbours("n0", depth=30, direction=direction, as_of=tick(5)))) | {"n0": 0} == lengths
     for goal in names:
         path = mem.shortest_path("n0", goal, direction=direction, as_of=tick(5))
         assert (None if path is None else len(path)) == lengths.get(goal)

@@ -22,18 +22,14 @@ def test_rows_are_adds_unless_their_predicate_is_single(mem, load):
     rows = "Acme,plan,Basic,2023,\nAcme,plan,Pro,2024,\nAcme,uses,SSO,2023,present\nAcme,uses,API,2024,\n"
     assert load(DATED + rows, single=["PLAN"]).stored == 4
     assert objects(mem.facts("Acme")) == ["Pro", "SSO", "API"]
-    assert {(record.origin, record.author, record.sources) for record in mem.records()} == {
-        ("facts.csv", None, ())
-    }
+    assert {(record.origin, record.author, record.sources) for record in mem.records()} == {("facts.csv", None, ())}
 
 
 def test_importing_again_adds_nothing_and_undoes_nothing(mem, load):
     load(DATED + "Acme,plan,Basic,2023,\nAcme,uses,SSO,2023,\n", single="plan")
     mem.correct("Acme", "plan", "Trial", valid_from="2023")
     mem.retract(mem.claims("Acme", "uses")[0].id)
-    again = load(
-        DATED + "ACME,uses,sso,1 January 2023,\nAcme,plan,Basic,2023-01,\n", "renamed.csv", single="plan"
-    )
+    again = load(DATED + "ACME,uses,sso,1 January 2023,\nAcme,plan,Basic,2023-01,\n", "renamed.csv", single="plan")
     assert (again.stored, again.unchanged) == (0, 2)
     assert objects(mem.history()) == ["Trial"]
 
@@ -85,9 +81,7 @@ def test_an_interrupted_import_keeps_only_whole_transactions(mem, load, commit_e
 
 
 def days(mem, predicate):
-    return [
-        (f.object, f.valid_from.day, f.valid_to and f.valid_to.day) for f in mem.history("Acme", predicate)
-    ]
+    return [(f.object, f.valid_from.day, f.valid_to and f.valid_to.day) for f in mem.history("Acme", predicate)]
 
 
 def test_snapshots_start_what_changed_and_end_what_is_missing(mem, load):
@@ -125,9 +119,7 @@ def test_a_snapshot_ends_only_its_own_origins_facts(mem, load):
 
 def test_a_snapshot_with_skipped_rows_ends_nothing(mem, load, tmp_path):
     load(UNDATED + "Acme,uses,SSO\nAcme,uses,API\n", snapshot="2024-01-01")
-    report = load(
-        UNDATED + "Acme,uses,SSO\n,uses,API\n", snapshot="2024-01-02", skip_bad=tmp_path / "bad.csv"
-    )
+    report = load(UNDATED + "Acme,uses,SSO\n,uses,API\n", snapshot="2024-01-02", skip_bad=tmp_path / "bad.csv")
     assert (report.ended, len(mem.facts())) == (0, 2)
     assert "skipped row" in report.notes[-1]
 

@@ -22,9 +22,7 @@ def test_spellings_of_one_name_share_a_timeline_under_the_first(mem, first, seco
     tell(mem, "set", "A", 1, subject=first, predicate="Plan")
     tell(mem, "set", "B", 3, subject=second, predicate=" PLAN")
     history = mem.history(second, "plan")
-    assert [(fact.subject, fact.predicate, fact.object) for fact in history] == [
-        (first, "Plan", v) for v in "AB"
-    ]
+    assert [(fact.subject, fact.predicate, fact.object) for fact in history] == [(first, "Plan", v) for v in "AB"]
     assert history[0].valid_to is not None
     assert mem.claims(first)[1].subject == second.strip()
 
@@ -82,9 +80,7 @@ def test_an_alias_merges_objects_too(mem):
     tell(mem, "set", "B", 1)
     mem.alias("A", "B")
     tell(mem, "end", "B", 5)
-    assert [(fact.object, fact.contested, len(fact.claims)) for fact in mem.history(object="B")] == [
-        ("A", False, 2)
-    ]
+    assert [(fact.object, fact.contested, len(fact.claims)) for fact in mem.history(object="B")] == [("A", False, 2)]
     assert row(mem) == "A A A A . . ."
 
 
@@ -102,9 +98,7 @@ def test_an_alias_of_predicates_in_use_merges_their_slots(mem):
     mem.set("Priya", "works_at", "Acme", valid_from="2020")
     mem.alias("works_at", "employer")
     mem.set("Priya", "employer", "Globex", valid_from="2023")
-    assert [(fact.predicate, fact.object) for fact in mem.facts("Priya", "employer")] == [
-        ("works_at", "Globex")
-    ]
+    assert [(fact.predicate, fact.object) for fact in mem.facts("Priya", "employer")] == [("works_at", "Globex")]
 
 
 def test_an_alias_of_an_entity_leaves_a_predicate_of_that_name_alone(mem):

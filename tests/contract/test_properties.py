@@ -19,18 +19,14 @@ def rounds(place):
     return SCALE * {"networkx": 100, "sqlite": 25, "neo4j": 4}[place.kind]
 
 
-@pytest.mark.parametrize(
-    "ops", [None, ("add", "add", "add", "add", "end", "set"), ("set", "set", "add", "end")]
-)
+@pytest.mark.parametrize("ops", [None, ("add", "add", "add", "add", "end", "set"), ("set", "set", "add", "end")])
 def test_stored_edges_match_the_model_after_every_write(mem, rounds, ops):
     for seed in range(rounds):
         rng, history = random.Random(seed), History(mem)
         options = {"subject": f"s{seed}"} | ({"ops": ops} if ops else {})
         while len(history.log) < 16:
             first = len(history.log)
-            claims = [
-                naive.random_claim(rng, first + n, "ABCD", **options) for n in range(rng.choice((1, 1, 1, 3)))
-            ]
+            claims = [naive.random_claim(rng, first + n, "ABCD", **options) for n in range(rng.choice((1, 1, 1, 3)))]
             history.tell_together(claims)
             assert history.modelled(mem.history(f"s{seed}")) == naive.history(history.log, frozenset()), seed
 
@@ -88,13 +84,9 @@ def _compare(rng, history, reader, known, min_trust, seed):
     aliases = naive.aliases(history.log, 999 if known is None else known, min_trust)
 
     def fits(fact):
-        name = naive.naming(
-            [alias for alias in aliases if alias.scope <= (fact[7] if reader is None else reader)]
-        )
+        name = naive.naming([alias for alias in aliases if alias.scope <= (fact[7] if reader is None else reader)])
         holds = (fact[3] is None or fact[3] <= at) and (fact[4] is None or at < fact[4])
-        return holds and all(
-            word is None or name(word) == part for word, part in zip(asked, fact, strict=False)
-        )
+        return holds and all(word is None or name(word) == part for word, part in zip(asked, fact, strict=False))
 
     assert history.modelled(found) == set(filter(fits, model)), seed
 
@@ -113,9 +105,7 @@ def _compare(rng, history, reader, known, min_trust, seed):
 
 def _compare_changes(history, reader, then, seed):
     changes = history.view(reader).changes(history.reports[then].recorded_at, axis="recorded")
-    old, new = (
-        {fact[:5] + fact[6:] for fact in naive.history(history.log, reader, known)} for known in (then, 999)
-    )
+    old, new = ({fact[:5] + fact[6:] for fact in naive.history(history.log, reader, known)} for known in (then, 999))
     for kind, expected in (("learned", new - old), ("dropped", old - new)):
         found = history.modelled(change.fact for change in changes if change.kind == kind)
         assert {fact[:5] + fact[6:] for fact in found} == expected, seed

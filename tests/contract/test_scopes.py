@@ -13,13 +13,7 @@ def test_a_tenant_reaches_nothing_of_another(place):
     assert not west.set("SHELF 2", "holds", "Tin", key="k").duplicate
     west = west.scoped(whilom.ANY)
     assert [(fact.subject, fact.object) for fact in west.history()] == [("SHELF 2", "Tin")]
-    assert (
-        west.facts("Shelf 1")
-        == west.facts(object="Gold")
-        == west.neighbours("Gold")
-        == west.claims("Shelf 1")
-        == []
-    )
+    assert west.facts("Shelf 1") == west.facts(object="Gold") == west.neighbours("Gold") == west.claims("Shelf 1") == []
     assert len(list(west.records())) == 1
     for reach in (west.record, west.why, west.retract, lambda id: west.note("x", sources=[id])):
         with pytest.raises(whilom.NotFoundError):

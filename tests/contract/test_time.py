@@ -190,9 +190,7 @@ def test_sets_that_share_a_start_are_contested_until_settled(mem, settle):
         tell(mem, "correct", "B", 1)
     else:
         mem.retract((loser if "loser" in settle else winner).id)
-    assert [(fact.object, fact.contested) for fact in mem.facts("s")] == [
-        ("A" if "winner" in settle else "B", False)
-    ]
+    assert [(fact.object, fact.contested) for fact in mem.facts("s")] == [("A" if "winner" in settle else "B", False)]
 
 
 def test_touching_stretches_are_one_fact_with_all_its_claims(mem):

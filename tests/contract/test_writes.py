@@ -144,9 +144,7 @@ def test_a_repeated_key_stores_one_record(mem):
     assert len(list(mem.records())) == 1
 
 
-@pytest.mark.parametrize(
-    "change", [{"object": "B"}, {"valid_from": "2020"}, {"trust": "verified"}, {"subject": "t"}]
-)
+@pytest.mark.parametrize("change", [{"object": "B"}, {"valid_from": "2020"}, {"trust": "verified"}, {"subject": "t"}])
 def test_a_key_reused_for_another_write_is_refused(mem, change):
     told = {"subject": "s", "predicate": "p", "object": "A", "key": "k"}
     mem.set(**told)
@@ -213,9 +211,7 @@ def test_a_quarantined_record_does_not_choose_how_a_name_is_shown(mem):
 
 
 def test_a_record_is_as_trusted_as_its_weakest_source_and_a_fact_as_its_strongest_claim(mem):
-    assert (
-        tell(mem, "set", "A", 1, trust="verified", sources=[mem.remember("Hearsay.").id]).trust == "standard"
-    )
+    assert tell(mem, "set", "A", 1, trust="verified", sources=[mem.remember("Hearsay.").id]).trust == "standard"
     tell(mem, "set", "A", 2, trust="verified")
     tell(mem, "set", "B", 5)
     assert [fact.trust for fact in mem.history()] == ["verified", "standard"]
@@ -223,9 +219,7 @@ def test_a_record_is_as_trusted_as_its_weakest_source_and_a_fact_as_its_stronges
 
 
 def test_metadata_changes_neither_tenant_nor_trust(place, mem):
-    mem.set(
-        "s", "p", "A", metadata={"tenant": place.tenant + "west", "trust": "verified", "scope": {"user": "x"}}
-    )
+    mem.set("s", "p", "A", metadata={"tenant": place.tenant + "west", "trust": "verified", "scope": {"user": "x"}})
     assert [(fact.trust, fact.scope) for fact in mem.facts()] == [("standard", {})]
     assert place.open("west").facts() == []
 

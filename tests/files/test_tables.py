@@ -441,9 +441,7 @@ class TestBadRows:
             table.write_bad(tmp_path / name)
             table = read_table(tmp_path / name, Layout())
             assert (table.rows, len(table.bad)) == ([], count)
-        assert (tmp_path / "first").read_bytes().count(b"whilom") == (tmp_path / name).read_bytes().count(
-            b"whilom"
-        )
+        assert (tmp_path / "first").read_bytes().count(b"whilom") == (tmp_path / name).read_bytes().count(b"whilom")
 
     def test_bad_json_rows_are_json_lines_that_can_be_mended(self, read: Read, tmp_path: Path) -> None:
         read(f"{ROW}\n{ROW.replace('tea', '')}\n{ROW[:-1]}oops\n").write_bad(tmp_path / "bad")
@@ -499,11 +497,7 @@ class TestFuzz:
     @pytest.mark.parametrize("mark", [",", ";", "\t", "|"])
     def test_what_the_csv_module_writes_is_read_back_row_for_row(self, read: Read, mark: str) -> None:
         rng = random.Random(3)
-        cells = [
-            "x" + "".join(rng.choices("ab ,;|\t\"'é", k=5)) + rng.choice(["y", "\ny"]) for _ in range(500)
-        ]
+        cells = ["x" + "".join(rng.choices("ab ,;|\t\"'é", k=5)) + rng.choice(["y", "\ny"]) for _ in range(500)]
         source = io.StringIO()
-        csv.writer(source, delimiter=mark).writerows(
-            [HEAD.strip().split(",")] + [[c, "b", c, "", ""] for c in cells]
-        )
+        csv.writer(source, delimiter=mark).writerows([HEAD.strip().split(",")] + [[c, "b", c, "", ""] for c in cells])
         assert objects(read(source.getvalue())) == [f"e:{cell}" for cell in cells]

@@ -64,9 +64,7 @@ class History:
             return naive.Told(seq, "alias", other, subject=name, **common)
         if draw < 0.3:
             return naive.Told(seq, "remember", **common)
-        return naive.random_claim(
-            rng, seq, "ABCD", subject=rng.choice("AAB"), predicate=rng.choice("ppq"), **common
-        )
+        return naive.random_claim(rng, seq, "ABCD", subject=rng.choice("AAB"), predicate=rng.choice("ppq"), **common)
 
     def modelled(self, facts):
         """Facts in the form that `naive.history` gives."""

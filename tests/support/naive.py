@@ -52,9 +52,7 @@ class Slot:
     def may_end(self, ender, victim, *ticks):
         if victim.op == "correct":
             return ender.seq > victim.seq
-        return not any(
-            fix.seq < victim.seq and all(covers(fix, ender, t) for t in ticks) for fix in self.claims
-        )
+        return not any(fix.seq < victim.seq and all(covers(fix, ender, t) for t in ticks) for fix in self.claims)
 
     def last_stated(self, value, start, victim):
         stated = [
@@ -71,12 +69,7 @@ class Slot:
     def asserts(self, claim, tick):
         end = self.stated_end(claim)
         within = claim.begins <= tick and (end is None or tick < end)
-        return (
-            claim.op != "end"
-            and claim.value
-            and within
-            and not any(covers(f, claim, tick) for f in self.claims)
-        )
+        return claim.op != "end" and claim.value and within and not any(covers(f, claim, tick) for f in self.claims)
 
     def is_ended(self, claim, tick):
         is_open = self.stated_end(claim) is None
@@ -84,9 +77,7 @@ class Slot:
         if is_open and undated is not None and claim.begins < undated <= tick:
             return True
         for other in self.claims:
-            if not (
-                later(other, claim) and other.begins <= tick and self.may_end(other, claim, other.begins)
-            ):
+            if not (later(other, claim) and other.begins <= tick and self.may_end(other, claim, other.begins)):
                 continue
             if other.op == "end" and other.value in (None, claim.value):
                 return True
@@ -97,22 +88,14 @@ class Slot:
         return False
 
     def holding(self, tick):
-        return [
-            claim for claim in self.claims if self.asserts(claim, tick) and not self.is_ended(claim, tick)
-        ]
+        return [claim for claim in self.claims if self.asserts(claim, tick) and not self.is_ended(claim, tick)]
 
     def showing(self, tick):
         holding = self.holding(tick)
-        return [
-            c
-            for c in holding
-            if not any(o.like_a_set and o.value != c.value and later(o, c) for o in holding)
-        ]
+        return [c for c in holding if not any(o.like_a_set and o.value != c.value and later(o, c) for o in holding)]
 
     def is_contested(self, claim, tick):
-        rivals = [
-            c for c in self.claims if c.like_a_set and c.start == claim.start and c.value != claim.value
-        ]
+        rivals = [c for c in self.claims if c.like_a_set and c.start == claim.start and c.value != claim.value]
         return bool(claim.like_a_set) and any(c.seq < claim.seq and self.asserts(c, tick) for c in rivals)
 
     def facts(self, hidden=()):
@@ -147,9 +130,7 @@ def aliases(log, known, min_trust):
 
 def history(log, reader, known=999, min_trust=1):
     """Every fact that a reader with these labels sees, from the records up to `known`. None reads any scope."""
-    counted = [
-        record for record in counting(log, known, min_trust) if reader is None or record.scope <= reader
-    ]
+    counted = [record for record in counting(log, known, min_trust) if reader is None or record.scope <= reader]
     trust = {record.seq: record.trust for record in log}
 
     slots = {}
@@ -162,14 +143,11 @@ def history(log, reader, known=999, min_trust=1):
 
     facts = set()
     for (subject, predicate, scope), claims in slots.items():
-        narrower = [
-            Slot(c) for (s, p, other), c in slots.items() if (s, p) == (subject, predicate) and other > scope
-        ]
+        narrower = [Slot(c) for (s, p, other), c in slots.items() if (s, p) == (subject, predicate) and other > scope]
         hidden = {
             tick
             for tick in range(FIRST, LAST + 1)
-            if reader is not None
-            and any(claim.like_a_set for slot in narrower for claim in slot.holding(tick))
+            if reader is not None and any(claim.like_a_set for slot in narrower for claim in slot.holding(tick))
         }
         for *fact, seqs, contested in Slot(claims).facts(hidden):
             facts.add((subject, predicate, *fact, seqs, contested, scope, max(trust[seq] for seq in seqs)))

@@ -143,9 +143,7 @@ def _set_password(server, process):
     while process.poll() is None and time.monotonic() < deadline:
         try:
             with (
-                neo4j.GraphDatabase.driver(
-                    server.uri.replace("neo4j:", "bolt:"), auth=("neo4j", "neo4j")
-                ) as driver,
+                neo4j.GraphDatabase.driver(server.uri.replace("neo4j:", "bolt:"), auth=("neo4j", "neo4j")) as driver,
                 driver.session(database="system") as session,
             ):
                 session.run(change, password=server.auth[1]).consume()

@@ -1,0 +1,106 @@
+"""What is particular to Neo4j: the graph that analysts see, and connecting."""
+
+import socket
+from datetime import date
+
+import pytest
+from neo4j import GraphDatabase
+
+import whilom
+from support.ticks import objects, utc
+
+
+@pytest.fixture
+def place(make_place):
+    return make_place("neo4j")
+
+
+@pytest.fixture
+def cypher(place):
+    with GraphDatabase.driver(place.location, auth=place.auth, notifications_min_severity="OFF") as driver:
+        yield lambda query: [tuple(row) for row in driver.execute_query(query, tenant=place.tenant).records]
+
+
+def test_plain_cypher_answers_as_of(mem, cypher):
+    mem.set("Acme", "plan", "Basic", valid_to="2024-06-01")
+    pro = mem.set("ACME", "Plan", "Pro", valid_from="2024-06-01T02:00+02:00", trust="verified")
+    query = """MATCH (a:Entity {tenant: $tenant})-[f:FACT {predicate: 'plan'}]->(b:Entity)
+        WHERE (f.valid_from IS NULL OR f.valid_from <= datetime('WHEN'))
+          AND (f.valid_to IS NULL OR datetime('WHEN') < f.valid_to)
+        RETURN a.name, b.name, f.valid_from = datetime('2024-06-01T00:00Z'), f.trust, f.scope, f.claims"""
+    assert cypher(query.replace("WHEN", "2024-05-31T23:59Z"))[0][:3] == ("Acme", "Basic", None)
+    assert cypher(query.replace("WHEN", "2024-06-01T00:00Z")) == [("Acme", "Pro", True, "verified", "{}", [pro.id])]
+
+
+def test_values_are_native_and_leave_with_their_facts(mem, cypher):
+    for value in (5, True, whilom.Literal("x"), date(2024, 3, 1), utc(2024, 3, 1)):
+        last = mem.add("Acme", "has", value)
+    query = "MATCH (v:Value {tenant: $tenant}) RETURN valueType(v.value) ORDER BY valueType(v.value)"
+    kinds = [kind.removesuffix(" NOT NULL") for (kind,) in cypher(query)]
+    assert kinds == ["BOOLEAN", "DATE", "INTEGER", "STRING", "ZONED DATETIME"]
+    mem.retract(last.id)
+    assert len(cypher(query)) == 4
+
+
+def test_lineage_is_relationships_and_everything_carries_its_tenant(mem, cypher):
+    call = mem.remember("We moved.", author="Priya")
+    mem.set("Acme", "seats", 5, sources=[mem.note("Moved.", sources=[call.id], about=["Acme"]).id])
+    assert cypher(
+        """MATCH (e:Entity {tenant: $tenant})<-[:ABOUT]-(:Record:Claim)-[:DERIVED_FROM]->(n:Record:Note)
+        -[:DERIVED_FROM]->(s:Record:Episode), (n)-[:ABOUT]->(e) RETURN e.name, s.author, s.recorded_at.year"""
+    ) == [("Acme", "Priya", 2030)]
+    assert cypher("MATCH ({tenant: $tenant})-[r]-(n) RETURN DISTINCT r.tenant, n.tenant") == [(mem.tenant,) * 2]
+
+
+def test_aliased_entities_share_their_relationships(mem, cypher):
+    mem.set("Priya", "city", "Paris", valid_from="2020")
+    mem.set("P. Nair", "city", "Lyon", valid_from="2024")
+    mem.alias("Priya", "P. Nair")
+    query = "MATCH (a {tenant: $tenant})-[f:FACT]->(b) RETURN a.name, b.name, f.valid_to.year ORDER BY f.valid_from"
+    assert cypher(query) == [("Priya", "Paris", 2024), ("Priya", "Lyon", None)]
+
+
+def test_constraints_and_indexes_are_made_on_first_open(mem, cypher):
+    states = dict(cypher("SHOW INDEXES YIELD name, state WHERE name STARTS WITH 'whilom_'"))
+    assert set(states.values()) == {"ONLINE"}
+    assert {"whilom_fact_subject", "whilom_claim_object", "whilom_words"} <= states.keys()
+    assert ("whilom_record_id",) in cypher("SHOW CONSTRAINTS YIELD name")
+
+
+def test_check_finds_and_repairs_an_edit_made_in_cypher(mem, cypher):
+    mem.set("Acme", "plan", "Basic", valid_from="2023")
+    cypher("MATCH ()-[f:FACT {tenant: $tenant}]->() SET f.valid_to = datetime('2024-01-01T00:00Z')")
+    report = mem.check(repair=True)
+    assert [fact.valid_to for fact in (*report.unexpected, *report.missing)] == [utc(2024, 1, 1), None]
+
+
+def test_a_newer_format_is_refused(place, mem, cypher):
+    cypher("MATCH (s:WhilomStore) SET s.format = s.format + 1")
+    try:
+        with pytest.raises(whilom.FormatError, match="Upgrade"):
+            place.open()
+    finally:
+        cypher("MATCH (s:WhilomStore) SET s.format = s.format - 1")
+
+
+def test_credentials_come_from_the_environment_and_the_database_from_the_path(place, mem, monkeypatch):
+    mem.set("Acme", "plan", "Basic")
+    monkeypatch.setenv("WHILOM_NEO4J_USER", place.auth[0])
+    monkeypatch.setenv("WHILOM_NEO4J_PASSWORD", place.auth[1])
+    with whilom.open(place.location.replace("neo4j://", "bolt://") + "/neo4j", tenant=place.tenant) as again:
+        assert objects(again.facts()) == ["Basic"]
+    with pytest.raises(whilom.StoreError, match="nosuch"):
+        whilom.open(place.location, database="nosuch", timeout=0)
+
+
+def test_a_wrong_password_is_named_but_not_shown(place):
+    with pytest.raises(whilom.StoreError, match="refused the user name or password") as raised:
+        whilom.open(place.location, auth=("neo4j", "wrong-secret"))
+    assert "wrong-secret" not in str(raised.value)
+
+
+def test_a_server_that_is_not_there_is_a_clear_error():
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        with pytest.raises(whilom.UnavailableError, match="can't be reached"):
+            whilom.open(f"neo4j://127.0.0.1:{silent.getsockname()[1]}")
