@@ -5,6 +5,7 @@ import sys
 from functools import partial
 
 import harness
+
 from support.ticks import tick
 
 WRITES = 10_000
@@ -29,17 +30,12 @@ def writes(mem):
     kinds = {
         "change of value, 100th and 10,000th": lambda s, n: mem.set(s, "p", f"v{n}", valid_from=tick(n)),
         "the same, between two values": lambda s, n: mem.set(s, "p", f"v{n % 2}", valid_from=tick(n)),
+        "the same, each older than all before": lambda s, n: mem.set(s, "p", f"v{n}", valid_from=tick(-n)),
         "value added, 100th and 10,000th": lambda s, n: mem.add(s, "p", f"v{n}", valid_from=tick(n)),
         "the same, with random starts": lambda s, n: mem.add(s, "p", f"v{n}", valid_from=tick(rng.randrange(999))),
     }
     met = [harness.report(work, *in_one_slot(work, write), 3) for work, write in kinds.items()]
 
-    first = next(iter(kinds))
-    late = (
-        [partial(mem.set, f"{first} {subject}", "p", f"late {n}", valid_from=tick(n + 0.5)) for subject in ("small", "large")]
-        for n in range(10)
-    )
-    harness.report("late news at the start of those slots", *harness.medians(late), None)
     return all(met)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from whilom.engine import drafts, lineage, names, scopes, upkeep, values
+from whilom.engine import drafts, lineage, names, scopes, upkeep, values, windows
 from whilom.engine.errors import InputError, KeyConflictError, NotFoundError, ScopeError, shown
 from whilom.engine.ports import Writer
 from whilom.engine.records import Match, Record, State
@@ -184,11 +184,11 @@ class Ledger:
         self.tx.put_names(adopted)
         claims = [record for record in records if record.kind == "claim" and slots.lens.counts(record)]
         # A name that only quarantined records have used is in no claim that counts, so it is new too.
-        difference = upkeep.extended(slots, claims, {name.key for name in adopted})
+        difference = windows.extended(slots, claims, {name.key for name in adopted})
         states = difference.states
         self.tx.add_records([r._replace(state=states.pop(r.id)) if r.id in states else r for r in records])
         difference.apply(self.tx)
-        self.difference.note(difference.removed, difference.added)
+        self.difference.follow_with(difference)
 
 
 def missing(id: str) -> NotFoundError:

@@ -138,6 +138,8 @@ class Match(NamedTuple):
     since: int = UNKNOWN
     """Edges with `valid_to` after this. Claims with `horizon` at or after it, unless it is UNKNOWN."""
     before: int = OPEN
-    """Edges with `valid_from` before this."""
+    """Those with `valid_from` before this."""
     sweeping: bool = False
     """Only sweeping claims."""
+    limit: int | None = None
+    """Only this many edges of one slot: those that end first."""

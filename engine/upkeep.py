@@ -1,13 +1,13 @@
-"""Keeps stored edges equal to what the claims give, touching as little of a slot as it can."""
+"""Rebuilds slots from all their claims, after a change other than new claims."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from whilom.engine import scopes
 from whilom.engine.lens import Aliases, Lens
 from whilom.engine.ports import Reader, Writer
-from whilom.engine.records import Edge, Match, Record, State
+from whilom.engine.records import Edge, Record, State
 from whilom.engine.slots import Computed, Slot, Slots
 
 
@@ -29,6 +29,10 @@ class Difference:
         self.added -= undone
         self.added |= come - restored
 
+    def follow_with(self, later: "Difference") -> None:
+        self.note(later.removed, later.added)
+        self.states |= later.states
+
     def note_states(self, claims: Iterable[Record], computed: Computed) -> None:
         for claim in claims:
             if (state := computed.state_of(claim)) != claim.state:
@@ -37,87 +41,6 @@ class Difference:
     def apply(self, tx: Writer) -> None:
         tx.put_states(self.states)
         tx.swap_edges(self.removed, self.added)
-
-
-@dataclass(slots=True)
-class _Window:
-    """The part of a slot that some new claims can change."""
-
-    new: list[Record]
-    start: int
-    """Nothing changes before the earliest new claim."""
-    values: set[str] | None
-    """The only values whose facts can change. None is all."""
-    edges: list[Edge] = field(default_factory=list)
-    claims: dict[int, Record] = field(default_factory=dict)
-
-    @property
-    def since(self) -> int:
-        """A fact that runs into the window is computed whole, so its start is needed too."""
-        return min([self.start, *(edge.valid_from for edge in self.edges)])
-
-
-def extended(slots: Slots, claims: Collection[Record], new_keys: Collection[str]) -> Difference:
-    """What new claims, not stored yet, change. No stored record names any of `new_keys`."""
-    windows: dict[Slot, _Window] = {}
-    for slot, new in slots.sorted_into_slots(claims).items():
-        canonical = slots.aliases(slot.scope).canonical
-        values = None if any(c.sweeping for c in new) else {canonical(c.object_key) for c in new}
-        windows[slot] = _Window(new, min(claim.valid_from or 0 for claim in new), values)
-
-    known = {s: w for s, w in windows.items() if s.subject not in new_keys and s.predicate not in new_keys}
-    _load(slots, known)
-
-    difference = Difference()
-    for slot, window in windows.items():
-        in_play = [*window.claims.values(), *window.new]
-        computed = slots.compute(slot, in_play, since=window.since)
-        edges = [edge for edge in computed.edges if edge.valid_to >= window.start]
-        if window.values is not None and window.claims:
-            canonical = slots.aliases(slot.scope).canonical
-            edges = [edge for edge in edges if edge.object_key in window.values]
-            in_play = [claim for claim in in_play if canonical(claim.object_key) in window.values]
-        difference.note(window.edges, edges)
-        difference.note_states(in_play, computed)
-    return difference
-
-
-def _load(slots: Slots, windows: Mapping[Slot, _Window]) -> None:
-    asked = [
-        (window, slot.match(value, window.start - 1))
-        for slot, window in windows.items()
-        for value in window.values or [None]
-    ]
-    for (window, _), edges in zip(asked, slots.tx.edges([match for _, match in asked]), strict=True):
-        window.edges += edges
-
-    wanted: dict[Slot, list[Match]] = {}
-    for slot, window in windows.items():
-        since = window.since
-        wanted[slot] = [slot.match(value, since) for value in window.values or [None]]
-        if window.values:
-            wanted[slot].append(slot.match(None, since)._replace(sweeping=True))
-
-    # `add` and `end` bear on their own value alone, unless a `set` has that value. The `set`s of other
-    # values bear on theirs, though, and how long those hold depends on the claims of *their* values.
-    wider: dict[Slot, _Window] = {}
-    further: dict[Slot, list[Match]] = {}
-    for slot, claims in slots.load(wanted).items():
-        window = windows[slot]
-        window.claims = claims
-        if window.values:
-            canonical = slots.aliases(slot.scope).canonical
-            swept = {canonical(c.object_key) for c in claims.values() if c.sweeping and c.object_key}
-            if swept & window.values:
-                window.values, window.edges = None, []
-                wider[slot] = window
-            elif swept:
-                since = window.since
-                further[slot] = [slot.match(value, since) for value in swept]
-    for slot, claims in slots.load(further).items():
-        windows[slot].claims |= claims
-    if wider:
-        _load(slots, wider)
 
 
 def recomputed(slots: Slots, stale: Collection[Slot]) -> Difference:
@@ -176,7 +99,7 @@ def rebuilding(tx: Writer, claims: Collection[Record], done: Difference) -> Iter
     slots = Slots(tx)
     difference = recomputed(slots, stale | _slots_of(slots, claims))
     difference.apply(tx)
-    done.note(difference.removed, difference.added)
+    done.follow_with(difference)
 
 
 def _slots_of(slots: Slots, claims: Collection[Record]) -> set[Slot]:

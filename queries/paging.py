@@ -38,7 +38,11 @@ def step(finder: Finder, matches: Sequence[Match], after: Pair, size: int) -> tu
         # Aliases put one fact under several pairs. It is given once, where its first claim was told.
         homes = {c.id: (c.subject_key, c.predicate_key) for c in finder.tx.records("id", homes)}
     here = set(pairs)
-    placed = {Position(*home, *edge[2:5]): edge for edge in edges if (home := homes[edge.claims[0]]) in here}
+    placed = {
+        Position(*home, edge.valid_from, edge.object_key, edge.scope): edge
+        for edge in edges
+        if (home := homes[edge.claims[0]]) in here
+    }
     return dict(sorted(placed.items())), pairs[-1] if len(pairs) == size else None
 
 

@@ -6,6 +6,7 @@ from bisect import bisect_left, insort
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import islice
 from typing import Any, Generic, TypeVar
 
 import networkx as nx
@@ -23,7 +24,7 @@ class _Index(Generic[Row]):
     """Rows under every combination of keys that a Match can ask for, in order of their ends."""
 
     def __init__(self, end: Callable[[Row], int]) -> None:
-        self._order: Callable[[Row], tuple[int, Any]] = lambda row: (end(row), row[:5])
+        self._order: Callable[[Row], tuple[Any, ...]] = lambda row: (end(row), row[:5])
         self._rows: dict[Hashable, list[Row]] = defaultdict(list)
 
     @staticmethod
@@ -50,9 +51,10 @@ class _Index(Generic[Row]):
 
     def find(self, match: Match, least_end: int) -> list[Row]:
         rows = self._rows.get(match[:2] if match.sweeping else match[:3], [])
-        return [
-            row for row in rows[bisect_left(rows, (least_end,), key=self._order) :] if match.scope in (None, row.scope)
-        ]
+        least: tuple[Any, ...] = (least_end,)
+        later = rows[bisect_left(rows, least, key=self._order) :]
+        found = (row for row in later if (row.valid_from or 0) < match.before and match.scope in (None, row.scope))
+        return list(islice(found, match.limit))
 
 
 class _Tenant:
@@ -108,7 +110,7 @@ class _Tenant:
         return [self._claims.find(match, match.since) for match in matches]
 
     def edges(self, matches: Sequence[Match]) -> list[list[Edge]]:
-        return [[e for e in self._edges.find(m, m.since + 1) if e.valid_from < m.before] for m in matches]
+        return [self._edges.find(match, match.since + 1) for match in matches]
 
     def pairs(self, match: Match, *, told: bool, after: tuple[str, str], limit: int) -> list[tuple[str, str]]:
         rows = self.claims([match])[0] if told else self.edges([match])[0]

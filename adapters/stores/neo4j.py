@@ -222,7 +222,7 @@ def _schema() -> Iterator[str]:
         {indexConfig: {`fulltext.analyzer`: 'whitespace', `fulltext.eventually_consistent`: false}}"""
 
 
-def _one(tx: ManagedTransaction, cypher: str, **parameters: Any) -> Any:
+def _one(tx: ManagedTransaction, /, cypher: str, **parameters: Any) -> Any:
     rows = list(tx.run(cypher, parameters))
     return rows[0][0] if rows else None
 

@@ -291,10 +291,15 @@ def _pattern(match: Match, told: bool) -> str:
     if match.sweeping:
         conditions["sweeping"] = "= true"
     where = " AND ".join(f"r.{field} {condition}" for field, condition in conditions.items())
+    if match.before != OPEN:
+        where += f" AND coalesce({_micros('r.valid_from')}, {UNKNOWN}) < m[5]"
     if told:
         return f"MATCH (r:Claim) USING INDEX r:Claim({', '.join(properties)}) WHERE {where}"
-    begun = "" if match.before == OPEN else f"AND coalesce({_micros('r.valid_from')}, {UNKNOWN}) < m[5]"
-    return f"MATCH ()-[r:FACT]->() USING INDEX r:FACT({', '.join(properties)}) WHERE {where} {begun}"
+    pattern = f"MATCH ()-[r:FACT]->() USING INDEX r:FACT({', '.join(properties)}) WHERE {where}"
+    if match.limit:
+        order = ", ".join(f"r.{field}" for field in properties)
+        return f"CALL (m) {{ {pattern} RETURN r ORDER BY {order} LIMIT {match.limit:d} }}"
+    return pattern
 
 
 def _label(key: str) -> str:

@@ -39,7 +39,7 @@ class Rows:
     def __init__(self, connection: apsw.Connection, tenant: str, *, writing: bool) -> None:
         # apsw types a row as a tuple of any SQLite value, which every use here would have to narrow.
         self._db: Any = connection
-        found = self._db.execute(f"SELECT id, {_HEAD} FROM tenants WHERE name = ?", (tenant,)).fetchall()
+        found: Any = self._db.execute(f"SELECT id, {_HEAD} FROM tenants WHERE name = ?", (tenant,)).fetchall()
         if not found and writing:
             sql = f"INSERT INTO tenants (name, {_HEAD}) VALUES (?, {_marks(Head._fields)}) RETURNING id, {_HEAD}"
             found = self._db.execute(sql, (tenant, *Head())).fetchall()
@@ -112,9 +112,11 @@ class Rows:
     def _select(self, columns: str, match: Match, told: bool, tail: str = "", *more: str) -> Iterator[Any]:
         bounds = (
             None if match.since == UNKNOWN else match.since,
-            None if told or match.before == OPEN else match.before,
+            None if match.before == OPEN else match.before,
         )
         given = (*match[:4], *bounds)
+        if match.limit:
+            tail = f"ORDER BY valid_to LIMIT {match.limit:d}"
         source = _source(told, match.sweeping, *(value is not None for value in given))
         bindings = (self._tenant, *(value for value in given if value is not None), *more)
         rows: Iterator[Any] = self._db.execute(f"SELECT {columns} FROM {source} {tail}", bindings)
@@ -217,7 +219,7 @@ def _source(told: bool, sweeping: bool, *given: bool) -> str:
     subject, predicate, value, *_ = given
     index = "object" if value else "predicate" if predicate and not subject else "subject"
     conditions = ["subject_key = ?", "predicate_key = ?", "object_key = ?", "scope = ?"]
-    conditions += ["horizon >= ?", ""] if told else ["valid_to > ?", "valid_from < ?"]
+    conditions += ["horizon >= ?" if told else "valid_to > ?", "valid_from < ?"]
     where = " AND ".join(["tenant = ?", *(sql for sql, used in zip(conditions, given, strict=True) if used)])
     if told:
         kinds = "= 1" if sweeping else "IN (0, 1)"

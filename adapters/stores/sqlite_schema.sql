@@ -54,7 +54,7 @@ CREATE TABLE records (
 CREATE UNIQUE INDEX records_id ON records (tenant, id);
 CREATE UNIQUE INDEX records_key ON records (tenant, key, scope) WHERE key IS NOT NULL;
 CREATE INDEX records_kind ON records (tenant, kind, scope) WHERE kind != 'claim';
-CREATE INDEX claims_subject ON records (tenant, subject_key, predicate_key, scope, sweeping, horizon)
+CREATE INDEX claims_subject ON records (tenant, subject_key, predicate_key, scope, sweeping, horizon, valid_from)
     WHERE kind = 'claim';
 CREATE INDEX claims_object ON records (tenant, object_key, subject_key, predicate_key, scope, horizon)
     WHERE kind = 'claim';

@@ -31,6 +31,18 @@ def test_stored_edges_match_the_model_after_every_write(mem, rounds, ops):
             assert history.modelled(mem.history(f"s{seed}")) == naive.history(history.log, frozenset()), seed
 
 
+def test_late_news_in_a_long_slot_gives_what_a_rebuild_does(place, rounds):
+    for seed in range(rounds):
+        rng, mem = random.Random(seed), place.open(str(seed))
+        for _ in range(60):
+            claim = naive.random_claim(rng, 0, "ABCD", ("set",) * 14 + ("add", "add", "add", "end", "end", "correct"))
+            shift = rng.randrange(-60, 60)
+            start, end = (None if time is None else time + shift for time in (claim.start, claim.end))
+            tell(mem, claim.op, claim.value, start, end, claim.replacing)
+            assert place.kind == "neo4j" or mem.check().ok, seed
+        assert mem.check().ok, seed
+
+
 def test_claims_with_distinct_starts_give_one_timeline_in_any_arrival_order(mem, rounds):
     for seed in range(rounds):
         rng = random.Random(seed)

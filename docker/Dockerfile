@@ -1,0 +1,18 @@
+# Build from the root of the checkout: docker build -f docker/Dockerfile -t whilom .
+FROM python:3.13-slim AS build
+WORKDIR /source
+COPY pyproject.toml README.md ./
+COPY api api
+COPY adapters adapters
+COPY engine engine
+COPY queries queries
+RUN python -m venv /opt/whilom && /opt/whilom/bin/pip install --no-cache-dir .
+
+FROM python:3.13-slim
+COPY --from=build /opt/whilom /opt/whilom
+RUN useradd --create-home --uid 1000 whilom && install -d -o whilom /data
+ENV PATH=/opt/whilom/bin:$PATH
+USER whilom
+WORKDIR /data
+ENTRYPOINT ["whilom"]
+CMD ["--help"]
