@@ -1,5 +1,6 @@
 """Whilom: a temporal knowledge-graph memory for AI agents."""
 
+from whilom.copies import backup, copy
 from whilom.engine.errors import (
     AmbiguousDateError,
     FileError,
@@ -26,6 +27,20 @@ from whilom.engine.model import (
     SkippedRow,
     WriteReport,
 )
+from whilom.engine.proofs import (
+    AuditCheck,
+    AuditEntry,
+    CopyReport,
+    ErasurePlan,
+    PlanChangedError,
+    Reached,
+    Receipt,
+    Recipient,
+    Rectification,
+    Restriction,
+    SubjectReport,
+    Verification,
+)
 from whilom.engine.scopes import ANY
 from whilom.engine.values import Literal
 from whilom.memory import Memory, open
@@ -36,9 +51,13 @@ __version__ = "0.1.0"
 __all__ = [
     "ANY",
     "AmbiguousDateError",
+    "AuditCheck",
+    "AuditEntry",
     "Batch",
     "Change",
     "CheckReport",
+    "CopyReport",
+    "ErasurePlan",
     "Explanation",
     "Fact",
     "FileError",
@@ -53,13 +72,23 @@ __all__ = [
     "NotFoundError",
     "Page",
     "Pending",
+    "PlanChangedError",
+    "Reached",
+    "Receipt",
+    "Recipient",
     "Record",
+    "Rectification",
+    "Restriction",
     "ScopeError",
     "SkippedRow",
     "StoreError",
+    "SubjectReport",
     "TimeError",
     "UnavailableError",
+    "Verification",
     "WhilomError",
     "WriteReport",
+    "backup",
+    "copy",
     "open",
 ]

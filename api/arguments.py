@@ -13,6 +13,8 @@ from whilom.engine.times import OPEN, UNKNOWN, Time
 from whilom.engine.values import Value
 
 During = tuple[Time | None, Time | None]
+Progress = Callable[[str, int, int], None]
+"""Called with the name of a stage, how much of it is done, and its size."""
 Choice = TypeVar("Choice", bound=str)
 
 
@@ -73,6 +75,12 @@ def when(as_of: object, during: object) -> Callable[[Sequence[Match], int], list
         return [match._replace(since=since, before=before) for match in wanted]
 
     return bounded
+
+
+def progress(given: Progress | None) -> Progress:
+    if given is not None and not callable(given):
+        raise InputError(f"progress can't be {shown(given)}. Give a function of (stage, done, total).")
+    return given or (lambda stage, done, total: None)
 
 
 def count(value: object, what: str, limit: int) -> int:

@@ -1,22 +1,20 @@
 """Importing a file into a memory."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Literal
 
 from whilom import arguments
+from whilom.arguments import Progress
 from whilom.connection import Location, Viewpoint
-from whilom.engine import drafts, limits, times
-from whilom.engine.errors import FileError, InputError, WhilomError
+from whilom.engine import drafts, limits, names, times
+from whilom.engine.errors import FileError, InputError, WhilomError, shown
 from whilom.engine.importing import Import
 from whilom.engine.model import ImportReport, SkippedRow
 from whilom.engine.times import Time
 from whilom.engine.trust import Trust
 from whilom.engine.values import ObjectType
-
-Progress = Callable[[str, int, int], None]
-"""Called with the name of a stage, how much of it is done, and its size."""
 
 
 class Imports(Viewpoint):
@@ -43,7 +41,10 @@ class Imports(Viewpoint):
         """Imports CSV, TSV or JSON Lines. The arguments are the flags of `whilom import`: see docs/import.md."""
         from whilom.adapters.files.tables import Layout, read_table
 
-        tell = progress or (lambda stage, done, total: None)
+        self._view.check_writable()
+        if not isinstance(skip_bad, str | os.PathLike | None):
+            raise InputError(f"skip_bad can't be {shown(skip_bad)}. Give the path of a file for the bad rows.")
+        tell = arguments.progress(progress)
         at = None if snapshot is None else times.instant(snapshot, "snapshot")
         exclusive = frozenset(arguments.predicates(single))
         if commit_every is not None:
@@ -53,6 +54,7 @@ class Imports(Viewpoint):
 
         layout = Layout(format, encoding, delimiter, columns or {}, header, date_order, end_inclusive, types or {})
         table = read_table(path, layout, partial(tell, "Reading"))
+        unnamed = origin is None
         if origin is None:
             # Each night's dump has another file name, yet they are one origin.
             origin = _file_name(path) if at is None else "snapshot"
@@ -71,26 +73,38 @@ class Imports(Viewpoint):
             if at is not None:
                 notes.append("No missing value was ended, since it may be in a skipped row.")
 
-        stored = ended = 0
+        if exclusive - set(map(names.predicate_key, {row.predicate for row in rows})):
+            notes.append("--single names a predicate that no row has. Check its spelling.")
+
+        stored = ended = differing = 0
+        suppressed: list[int] = []
         size = commit_every or len(rows) or 1
         for done in range(0, len(rows), size):
             job = Import(like, exclusive, partial(_storing, tell, done, len(rows)))
             if at is None:
                 work = partial(job.rows, rows=rows[done : done + size])
             else:
-                work = partial(job.snapshot, rows=rows, at=at, complete=not table.bad)
+                work = partial(job.snapshot, rows=rows, at=at, complete=not table.bad, wary=unnamed)
             try:
-                counts = self._connection.write(self._view, work)
+                counts = self._write("import", work)
             except WhilomError as error:
                 if done:
                     error.args = (f"{error} The first {done:,} rows are stored; import the file again to go on.",)
                 raise
             stored, ended = stored + counts.stored, ended + counts.ended
+            differing += counts.differing
+            suppressed += counts.suppressed
         tell("Storing", len(rows), len(rows))
+        if differing:
+            notes.append(
+                f"{differing:,} known rows were stored with another --single or --trust, and stay as they are. "
+                "To import them anew, first `whilom erase --origin` their earlier import."
+            )
         return ImportReport(
             rows=len(rows) + len(table.bad),
             stored=stored,
-            unchanged=len(rows) - stored,
+            unchanged=len(rows) - stored - len(suppressed),
+            suppressed=tuple(suppressed),
             ended=ended,
             skipped=tuple(SkippedRow(line=bad.line, cause=bad.cause) for bad in table.bad),
             origin=like.origin or origin,

@@ -1,26 +1,31 @@
 """`open`, and the memory that it returns."""
 
+from functools import partial
 from types import TracebackType
 from typing import Self
 from uuid import UUID
 
 from whilom import writes
+from whilom.auditing import Auditing
 from whilom.connection import Clock, Connection, Location, open_store
 from whilom.engine import checking, limits, names, records, scopes
 from whilom.engine.errors import InputError, shown
+from whilom.engine.ledger import Caller
 from whilom.engine.model import CheckReport, Scope, WriteReport
 from whilom.engine.scopes import Labels, View, Wildcard
+from whilom.erasure import Erasure
 from whilom.imports import Imports
 from whilom.reads import Reads
+from whilom.rights import Rights
 from whilom.writes import Batch, Verbs
 
 
-class Memory(Verbs[WriteReport], Reads, Imports):
+class Memory(Verbs[WriteReport], Reads, Imports, Erasure, Rights, Auditing):
     """One tenant's memory, seen from one scope. It is safe to share between threads."""
 
     @property
     def tenant(self) -> str:
-        return self._connection.tenant
+        return self._caller.tenant
 
     @property
     def scope(self) -> Scope:
@@ -30,21 +35,25 @@ class Memory(Verbs[WriteReport], Reads, Imports):
     def scoped(self, scope: Labels | Wildcard | None = None, /, **labels: str | int | UUID | Wildcard) -> "Memory":
         """A view with more labels. `whilom.ANY` reads every scope, or every value of one label."""
         view = self._view.narrowed(labels)
-        return Memory(self._connection, view if scope is None else view.narrowed(scope))
+        return Memory(self._connection, self._caller._replace(view=view if scope is None else view.narrowed(scope)))
+
+    def acting_as(self, actor: str) -> "Memory":
+        """A view whose reads and writes the audit log puts down to `actor`: an opaque id, never a person's name."""
+        return Memory(self._connection, self._caller._replace(actor=checked_actor(actor)))
 
     def batch(self) -> Batch:
         """Writes that are stored together or not at all: `with mem.batch() as batch: batch.set(...)`."""
-        return Batch(self._connection, self._view)
+        return Batch(self._connection, self._caller)
 
     def _submit(self, draft: records.Record) -> WriteReport:
-        (told,), added, removed = writes.commit(self._connection, self._view, [draft])
+        (told,), added, removed = self._write(_action(draft), partial(writes.commit, [draft]))
         return writes.report(told, added, removed)
 
     def check(self, *, repair: bool = False) -> CheckReport:
         """Rebuilds the whole tenant's facts from its records and compares. `repair` stores the rebuilt ones."""
         if repair:
-            return self._connection.write(self._view, lambda ledger: checking.repair(ledger.tx))
-        return self._connection.read(checking.check)
+            return self._write("repair", lambda ledger: checking.repair(ledger.tx))
+        return self._read("check", lambda tx, now: checking.check(tx))
 
     def close(self) -> None:
         """Closes the store, for every view of it."""
@@ -62,17 +71,28 @@ class Memory(Verbs[WriteReport], Reads, Imports):
         return f"<whilom.Memory tenant={self.tenant!r} scope={self.scope!r}>"
 
 
+def _action(draft: records.Record) -> str:
+    verbs = {"episode": "remember", "retraction": "retract", "claim": draft.op}
+    return verbs.get(draft.kind) or draft.kind
+
+
+def checked_actor(actor: object) -> str | None:
+    return None if actor is None else names.name(actor, "The actor", limits.LABEL_CHARS)
+
+
 def open(
     store: Location = "whilom.db",
     *,
     tenant: str = "default",
     scope: Labels | Wildcard | None = None,
+    actor: str | None = None,
     auth: tuple[str, str] | None = None,
     database: str | None = None,
     clock: Clock | None = None,
     embedder: None = None,
     create: bool = True,
     timeout: float = 60,
+    audit_reads: bool = True,
 ) -> Memory:
     """Opens a SQLite file by its path, ":memory:", or Neo4j by a neo4j:// or bolt:// URI.
 
@@ -80,10 +100,10 @@ def open(
     missing file is an error.
     """
     tenant = names.name(tenant, "The tenant", limits.LABEL_CHARS)
-    view = View().narrowed({} if scope is None else scope)
+    caller = Caller(tenant, View().narrowed({} if scope is None else scope), checked_actor(actor))
     if clock is not None and not callable(clock):
         raise InputError(f"clock must be a function that returns the time, not {shown(clock)}.")
     if embedder is not None:
         raise InputError("This release uses no embedder. Pass embedder=None, or leave it out.")
     opened = open_store(store, auth=auth, database=database, create=create, timeout=timeout)
-    return Memory(Connection(opened, tenant, clock), view)
+    return Memory(Connection(opened, tenant, clock, audit_reads=audit_reads), caller)

@@ -28,8 +28,8 @@ _PAIRS_PER_STEP = 1_000
 class Reads(Viewpoint):
     """`as_of` is a time in the world, by default now. `known_at` leaves out what was recorded after it."""
 
-    def _find(self, lens: Lens, work: Callable[[Finder, int], T]) -> T:
-        return self._connection.read(lambda tx: work(Finder(tx, lens), self._connection.now(tx)))
+    def _find(self, action: str, lens: Lens, work: Callable[[Finder, int], T]) -> T:
+        return self._read(action, lambda tx, now: work(Finder(tx, lens), now))
 
     def facts(
         self,
@@ -45,7 +45,7 @@ class Reads(Viewpoint):
         """The facts that hold `as_of` a time, or at any time `during` a range."""
         wanted, bounded = arguments.matches(subject, predicate, object), arguments.when(as_of, during)
         lens = arguments.lens(self._view, known_at, min_trust)
-        return self._find(lens, lambda finder, now: list(map(Fact.of, finder.facts(bounded(wanted, now)))))
+        return self._find("facts", lens, lambda finder, now: list(map(Fact.of, finder.facts(bounded(wanted, now)))))
 
     def iter_facts(
         self,
@@ -61,16 +61,16 @@ class Reads(Viewpoint):
         """`facts`, streamed. It holds no transaction open, so pass `known_at` to ignore writes meanwhile."""
         wanted, bounded = arguments.matches(subject, predicate, object), arguments.when(as_of, during)
         lens = arguments.lens(self._view, known_at, min_trust)
-        wanted = bounded(wanted, self._connection.read(self._connection.now))
+        wanted = bounded(wanted, self._read(None, lambda tx, now: now))
 
         def step(after: paging.Pair) -> tuple[list[Fact], paging.Pair | None]:
             def work(finder: Finder, now: int) -> tuple[list[Fact], paging.Pair | None]:
                 placed, last = paging.step(finder, wanted, after, _PAIRS_PER_STEP)
                 return list(map(Fact.of, placed.values())), last
 
-            return self._find(lens, work)
+            return self._find("facts", lens, work)
 
-        return _stream(step, paging.START)
+        return stream(step, paging.START)
 
     def page_facts(
         self,
@@ -95,7 +95,7 @@ class Reads(Viewpoint):
             edges, position = paging.page(finder, bounded(wanted, now), last, limit)
             return Page(facts=tuple(map(Fact.of, edges)), cursor=position and paging.to_cursor(position, now))
 
-        return self._find(arguments.lens(self._view, known_at, min_trust), work)
+        return self._find("facts", arguments.lens(self._view, known_at, min_trust), work)
 
     def history(
         self,
@@ -112,7 +112,7 @@ class Reads(Viewpoint):
         def work(finder: Finder, now: int) -> list[Fact]:
             return list(map(Fact.of, sorted(finder.facts(wanted), key=lambda edge: edge.valid_from)))
 
-        return self._find(arguments.lens(self._view, known_at, min_trust), work)
+        return self._find("history", arguments.lens(self._view, known_at, min_trust), work)
 
     def changes(
         self,
@@ -126,22 +126,24 @@ class Reads(Viewpoint):
         known_at: Time | None = None,
         min_trust: Trust = "standard",
     ) -> list[Change]:
-        """What changed after `since` and by `until`: in the world, or on the recorded axis in belief."""
-        if arguments.choice(axis, "axis", ("valid", "recorded")) == "recorded" and known_at is not None:
+        """What began or ended in [`since`, `until`) or, on the recorded axis, how belief differs at the two."""
+        in_belief = arguments.choice(axis, "axis", ("valid", "recorded")) == "recorded"
+        if in_belief and known_at is not None:
             raise InputError("On the recorded axis, since and until are the times of knowing. Leave out known_at.")
-        compare = changes.in_the_world if axis == "valid" else changes.in_belief
-        wanted, lens = (
-            arguments.matches(subject, predicate, object),
-            arguments.lens(self._view, known_at, min_trust),
-        )
-        first, last = times.instant(since, "since"), None if until is None else times.instant(until, "until")
-        if last is not None and last < first:
-            raise TimeError(f"until ({times.text(last)}) is before since ({times.text(first)}). Swap them.")
+        wanted, lens = arguments.matches(subject, predicate, object), arguments.lens(self._view, known_at, min_trust)
+        first, end = times.instant(since, "since"), None if until is None else times.end(until, "until")
+        whole_period = until is not None and times.moment(until, "until").precision in ("year", "month")
+        if end is not None and end - whole_period < first:
+            raise TimeError(f"until ({until}) is before since ({since}). Swap them.")
 
-        def work(tx: Reader) -> list[Change]:
-            return compare(tx, lens, wanted, first, max(first, self._connection.now(tx)) if last is None else last)
+        def work(tx: Reader, now: int) -> list[Change]:
+            if in_belief:
+                return changes.in_belief(
+                    tx, lens, wanted, first, max(first, now) if end is None else end - whole_period
+                )
+            return changes.in_the_world(tx, lens, wanted, first, now + 1 if end is None else end)
 
-        return self._connection.read(work)
+        return self._read("changes", work)
 
     def neighbours(
         self,
@@ -158,6 +160,7 @@ class Reads(Viewpoint):
         start, along = arguments.entity(entity, "The entity"), _along(predicates, direction, as_of)
         arguments.count(depth, "depth", limits.HOPS)
         return self._find(
+            "neighbours",
             arguments.lens(self._view, known_at, min_trust),
             lambda finder, now: traversal.neighbours(finder, along(now), start, depth, direction),
         )
@@ -179,6 +182,7 @@ class Reads(Viewpoint):
         along = _along(predicates, direction, as_of)
         arguments.count(max_hops, "max_hops", limits.HOPS)
         return self._find(
+            "shortest_path",
             arguments.lens(self._view, known_at, min_trust),
             lambda finder, now: traversal.shortest_path(finder, along(now), *ends, max_hops, direction),
         )
@@ -187,7 +191,7 @@ class Reads(Viewpoint):
         """A fact's claims, or one record by its id, with all their sources."""
         fact, ids = (what, what.claims) if isinstance(what, Fact) else (None, (drafts.record_id(what),))
         lens = arguments.lens(self._view, known_at)
-        return self._connection.read(lambda tx: why.why(tx, lens, fact, ids))
+        return self._read("why", lambda tx, now: why.why(tx, lens, fact, ids))
 
     def claims(
         self,
@@ -199,17 +203,19 @@ class Reads(Viewpoint):
     ) -> list[Record]:
         """The claims as they were told, in recorded order, with retracted and quarantined ones."""
         wanted, lens = arguments.matches(subject, predicate, object), arguments.lens(self._view, known_at)
-        return self._find(lens, lambda finder, now: [Record.of(c, lens.known_at) for c in finder.claims(wanted)])
+        return self._find(
+            "claims", lens, lambda finder, now: [Record.of(c, lens.known_at) for c in finder.claims(wanted)]
+        )
 
     def record(self, id: str) -> Record:
         id, lens = drafts.record_id(id), arguments.lens(self._view)
 
-        def work(tx: Reader) -> Record:
+        def work(tx: Reader, now: int) -> Record:
             for record in filter(lens.shows, tx.records("id", [id])):
                 return Record.of(record)
             raise missing(id)
 
-        return self._connection.read(work)
+        return self._read("record", work)
 
     def records(self, *, kinds: Iterable[Kind] | None = None, known_at: Time | None = None) -> Iterator[Record]:
         """Every record that this view sees, streamed in recorded order."""
@@ -218,17 +224,17 @@ class Reads(Viewpoint):
         wanted = {arguments.choice(str(kind), "A kind", get_args(Kind)) for kind in listed}
 
         def step(after: int) -> tuple[list[Record], int | None]:
-            def work(tx: Reader) -> tuple[list[Record], int | None]:
+            def work(tx: Reader, now: int) -> tuple[list[Record], int | None]:
                 page = tx.records("all", scopes=lens.view.scopes, after=after, limit=scanning.PAGE)
                 shown = [Record.of(r, lens.known_at) for r in page if r.kind in wanted and lens.shows(r)]
                 return shown, page[-1].seq if len(page) == scanning.PAGE else None
 
-            return self._connection.read(work)
+            return self._read("records", work)
 
-        return _stream(step, 0)
+        return stream(step, 0)
 
 
-def _stream(step: Callable[[Position], tuple[list[T], Position | None]], start: Position) -> Iterator[T]:
+def stream(step: Callable[[Position], tuple[list[T], Position | None]], start: Position) -> Iterator[T]:
     after: Position | None = start
     while after is not None:
         items, after = step(after)

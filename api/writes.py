@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
+from functools import partial
 from types import TracebackType
 from typing import Generic, NamedTuple, Self, TypeVar, Unpack
 
@@ -9,9 +10,8 @@ from whilom.connection import Connection, Viewpoint
 from whilom.engine import drafts, limits, records, scopes, times, trust, values
 from whilom.engine.drafts import AliasKind, Provenance
 from whilom.engine.errors import InputError
-from whilom.engine.ledger import Ledger, Told
+from whilom.engine.ledger import Caller, Ledger, Told
 from whilom.engine.model import Fact, WriteReport
-from whilom.engine.scopes import View
 from whilom.engine.times import OPEN, Time
 from whilom.engine.values import Value
 
@@ -25,7 +25,10 @@ class Verbs(Viewpoint, ABC, Generic[Report]):
     def _submit(self, draft: records.Record) -> Report: ...
 
     def _blank(self, kind: records.Kind, told: Provenance) -> records.Record:
-        return drafts.blank(kind, self._view.scope, told)
+        draft = drafts.blank(kind, self._view.scope, told)
+        if kind != "retraction" and not draft.sources:
+            self._view.check_writable()
+        return draft
 
     def remember(
         self,
@@ -134,14 +137,11 @@ class Committed(NamedTuple):
     removed: tuple[Fact, ...]
 
 
-def commit(connection: Connection, view: View, told: Sequence[records.Record]) -> Committed:
-    def work(ledger: Ledger) -> Committed:
-        def seen(edges: Iterable[records.Edge]) -> tuple[Fact, ...]:
-            return tuple(Fact.of(edge) for edge in sorted(edges) if view.sees(edge.scope))
+def commit(told: Sequence[records.Record], ledger: Ledger) -> Committed:
+    def seen(edges: Iterable[records.Edge]) -> tuple[Fact, ...]:
+        return tuple(Fact.of(edge) for edge in sorted(edges) if ledger.view.sees(edge.scope))
 
-        return Committed(ledger.tell(told), seen(ledger.difference.added), seen(ledger.difference.removed))
-
-    return connection.write(view, work)
+    return Committed(ledger.tell(told), seen(ledger.difference.added), seen(ledger.difference.removed))
 
 
 def report(told: Told, added: tuple[Fact, ...] = (), removed: tuple[Fact, ...] = ()) -> WriteReport:
@@ -155,6 +155,7 @@ def report(told: Told, added: tuple[Fact, ...] = (), removed: tuple[Fact, ...] =
         duplicate=told.duplicate,
         quarantined=record.trust == trust.UNTRUSTED,
         stale=record.state.withdrawn_at is not None,
+        restricted=record.state.restricted,
         added=added,
         removed=removed,
     )
@@ -172,8 +173,8 @@ class Pending:
 class Batch(Verbs[Pending]):
     """Collects writes, and stores all or none of them, at one recorded time, when its `with` block ends."""
 
-    def __init__(self, connection: Connection, view: View) -> None:
-        super().__init__(connection, view)
+    def __init__(self, connection: Connection, caller: Caller) -> None:
+        super().__init__(connection, caller)
         self._writes: list[tuple[records.Record, Pending]] | None = None
         self.reports: tuple[WriteReport, ...] = ()
         self.added: tuple[Fact, ...] = ()
@@ -198,7 +199,7 @@ class Batch(Verbs[Pending]):
         writes, self._writes = self._writes, None
         if error is not None or not writes:
             return
-        told, self.added, self.removed = commit(self._connection, self._view, [draft for draft, _ in writes])
+        told, self.added, self.removed = self._write("batch", partial(commit, [draft for draft, _ in writes]))
         self.reports = tuple(map(report, told))
         for (_, pending), stored in zip(writes, self.reports, strict=True):
             pending.id, pending.report = stored.id, stored

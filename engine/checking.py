@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from whilom.engine import scanning, upkeep
+from whilom.engine import restriction, scanning, upkeep
 from whilom.engine.lineage import Withdrawals
 from whilom.engine.model import CheckReport, Fact
 from whilom.engine.ports import Reader, Writer
@@ -23,7 +23,10 @@ def _checked(tx: Reader, mending: Writer | None) -> CheckReport:
     count, states = _withdrawals(tx)
     if mending:
         mending.put_states(states)
-    wrong = Difference(states=states)
+    restricted = {record.id: record.state for record in restriction.wrong_states(tx)}
+    if mending:
+        mending.put_states(restricted)
+    wrong = Difference(states=states | restricted)
     facts = 0
     for stored, difference in _slot_differences(tx):
         facts += stored

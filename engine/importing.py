@@ -6,14 +6,15 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from whilom.engine import names, scanning, times, values, words
+from whilom.engine import names, scanning, suppression, times, values, words
 from whilom.engine.errors import FileError, InputError, shown
-from whilom.engine.ledger import Ledger
-from whilom.engine.records import Record, new_id
+from whilom.engine.ledger import Ledger, Told
+from whilom.engine.records import Record, State, new_id
 from whilom.engine.rows import Row
-from whilom.engine.slots import as_claim
+from whilom.engine.slots import Slots, as_claim
 from whilom.engine.timeline import timeline
 from whilom.engine.times import OPEN
+from whilom.engine.trust import STANDARD
 from whilom.engine.upkeep import Difference
 
 _CHUNK = 5_000
@@ -22,8 +23,11 @@ Triple = tuple[str, str, str]
 
 
 class Counts(NamedTuple):
-    stored: int = 0
+    stored: int
+    suppressed: Sequence[int]
     ended: int = 0
+    differing: int = 0
+    """Known rows that were stored as another verb, or with another trust."""
 
 
 @dataclass(frozen=True)
@@ -36,17 +40,25 @@ class Import:
 
     def rows(self, ledger: Ledger, rows: Sequence[Row]) -> Counts:
         """Dated rows are known by their content. Undated ones start now, unless their origin said so before."""
-        stored = 0
+        rows, suppressed = self._allowed(ledger, rows)
+        stored = differing = 0
         if undated := [row for row in rows if row.valid_from is None]:
             news, _ = self._compared(self._feed(ledger), undated, ledger.now)
-            stored = self._tell(ledger, news, len(rows) - len(undated))
+            stored = len(self._tell(ledger, news, len(rows) - len(undated)))
         for first in range(0, len(rows), _CHUNK):
-            dated = [row for row in rows[first : first + _CHUNK] if row.valid_from is not None]
-            stored += self._tell(ledger, [self._keyed(self._draft(row)) for row in dated], first)
-        return Counts(stored)
+            dated = [
+                self._keyed(self._draft(row)) for row in rows[first : first + _CHUNK] if row.valid_from is not None
+            ]
+            for draft, (record, duplicate) in zip(dated, self._tell(ledger, dated, first), strict=True):
+                stored += not duplicate
+                differing += (draft.op, draft.trust) != (record.op, record.trust)
+        return Counts(stored, suppressed, differing=differing)
 
-    def snapshot(self, ledger: Ledger, rows: Sequence[Row], at: int, *, complete: bool) -> Counts:
-        """Starts what is new since this origin's last snapshot and, if it is `complete`, ends what is gone."""
+    def snapshot(self, ledger: Ledger, rows: Sequence[Row], at: int, *, complete: bool, wary: bool) -> Counts:
+        """Starts what is new since this origin's last snapshot and, if it is `complete`, ends what is gone.
+
+        If `wary`, nobody named the origin, so the file may be of another export.
+        """
         feed = self._feed(ledger)
         latest = max((r.at for r in feed if r.kind == "snapshot" and r.at is not None), default=times.UNKNOWN)
         if at < latest:
@@ -54,33 +66,52 @@ class Import:
                 f"The origin {shown(self.like.origin)} already has a snapshot of {times.text(latest)}, which is "
                 f"after {times.text(at)}. Import snapshots oldest first, or give another export its own --origin."
             )
-        news, gone = self._compared(feed, rows, at)
-        predicates = {names.predicate_key(row.predicate) for row in rows}
-        if gone and predicates.isdisjoint(claim.predicate_key for claim in feed):
-            raise InputError(
-                f"This file shares no predicate with earlier imports from the origin {shown(self.like.origin)}, "
-                "so it would end all their facts. Give each export its own --origin."
-            )
+        allowed, suppressed = self._allowed(ledger, rows)
+        news, gone = self._compared(feed, allowed, at)
+        if wary and gone:
+            _check_related(ledger, rows, feed)
         replaced = {(claim.subject_key, claim.predicate_key) for claim in news if claim.op == "set"}
-        ends = [
-            self._draft(Row(0, claim.subject or "", claim.predicate or "", claim.object or "", at, OPEN), "end")
-            for claim in gone
-            if complete and (claim.subject_key, claim.predicate_key) not in replaced
-        ]
+        ending = [claim for claim in gone if complete and (claim.subject_key, claim.predicate_key) not in replaced]
         marker = [self.like._replace(id=new_id(), kind="snapshot", at=at)] if at > latest else []
-        # Ends go first, so that one for an old name doesn't cut the same value under its alias.
-        self._tell(ledger, [*marker, *ends], 0)
-        return Counts(self._tell(ledger, news, len(rows) - len(news)), len(ends))
+        ends = [_again(claim, at)._replace(op="end", trust=self.like.trust) for claim in ending]
+        carried = [_again(claim, at) for claim in self._still_listed(ledger, ending, at)]
+        # Ends go first, so that they cut nothing that is told with them.
+        self._tell(ledger, [*marker, *ends, *carried], 0)
+        return Counts(len(self._tell(ledger, news, len(rows) - len(news))), suppressed, len(ends))
 
-    def _tell(self, ledger: Ledger, drafts: Sequence[Record], done: int) -> int:
-        stored = 0
+    def _still_listed(self, ledger: Ledger, ending: Sequence[Record], at: int) -> list[Record]:
+        """An `end` cuts every claim of its value. These are the ones that another export, or alias, still lists."""
+        if not ending or self.like.trust < STANDARD:
+            return []
+        tx, slots = ledger.tx, Slots(ledger.tx)
+        slots.learn(ending)
+        canonical = slots.aliases(self.like.scope).canonical
+        asked = [slots.slot_of(c).match(canonical(c.object_key), at)._replace(before=at + 1) for c in ending]
+        supporting = tx.records("id", {id for edges in tx.edges(asked) for edge in edges for id in edge.claims})
+        exports = {self.like.origin, *(r.origin for r in tx.records("kind", ["snapshot"], scopes=[self.like.scope]))}
+        dropped = {(claim.origin, _triple(claim)) for claim in ending}
+        listed = {
+            (claim.origin, _triple(claim)): claim
+            for claim in supporting
+            if claim.origin in exports and (claim.valid_from or 0) <= at < (claim.state.until or 0)
+        }
+        return [claim for said, claim in listed.items() if said not in dropped]
+
+    def _allowed(self, ledger: Ledger, rows: Sequence[Row]) -> tuple[Sequence[Row], list[int]]:
+        """The rows that name no suppressed person, and the lines of the others."""
+        skipped = suppression.rows_to_skip(ledger.tx, rows, self.like.scope)
+        allowed = [row for position, row in enumerate(rows) if position not in skipped] if skipped else rows
+        return allowed, [rows[position].line for position in sorted(skipped)]
+
+    def _tell(self, ledger: Ledger, drafts: Sequence[Record], done: int) -> list[Told]:
+        told = []
         for first in range(0, len(drafts), _CHUNK):
             self.progress(done + first)
-            stored += sum(not told.duplicate for told in ledger.tell(drafts[first : first + _CHUNK], guard_scope=False))
+            told += ledger.tell(drafts[first : first + _CHUNK], guarded=False)
             ledger.difference = Difference()  # An import reports counts, not facts.
-        return stored
+        return told
 
-    def _draft(self, row: Row, op: str | None = None) -> Record:
+    def _draft(self, row: Row) -> Record:
         predicate = names.predicate_key(row.predicate)
         return Record(
             new_id(),
@@ -88,7 +119,7 @@ class Import:
             scope=self.like.scope,
             trust=self.like.trust,
             origin=self.like.origin,
-            op=op or ("set" if predicate in self.single else "add"),
+            op="set" if predicate in self.single else "add",
             subject=row.subject,
             predicate=row.predicate,
             object=row.object,
@@ -101,7 +132,8 @@ class Import:
 
     @staticmethod
     def _keyed(draft: Record) -> Record:
-        content = "\0".join(map(str, (draft.op, draft.trust, draft.valid_from, draft.valid_to, *_triple(draft))))
+        # A quarantined row is told apart, so that it can't keep the same row from being imported honestly.
+        content = "\0".join(map(str, (draft.trust < STANDARD, draft.valid_from, draft.valid_to, *_triple(draft))))
         return draft._replace(key=words.IMPORTED + hashlib.blake2b(content.encode(), digest_size=16).hexdigest())
 
     def _feed(self, ledger: Ledger) -> list[Record]:
@@ -110,7 +142,7 @@ class Import:
         return [
             record
             for record in scanning.containing(ledger.tx, like.origin or "")
-            if (record.origin, record.scope) == (like.origin, like.scope) and record.trust >= like.trust
+            if (record.origin, record.scope) == (like.origin, like.scope) and record.trust >= min(like.trust, STANDARD)
         ]
 
     def _compared(self, feed: list[Record], rows: Iterable[Row], at: int) -> tuple[list[Record], list[Record]]:
@@ -131,6 +163,23 @@ class Import:
                     )
         news = [draft for triple, draft in drafts.items() if triple not in held]
         return news, [claim for triple, claim in held.items() if triple not in drafts]
+
+
+def _again(claim: Record, at: int) -> Record:
+    return claim._replace(id=new_id(), valid_from=at, valid_to=OPEN, key=None, state=State())
+
+
+def _check_related(ledger: Ledger, rows: Sequence[Row], feed: Sequence[Record]) -> None:
+    aliases = Slots(ledger.tx).aliases(ledger.view.scope)
+    for part, key in (("predicate", names.predicate_key), ("subject", names.entity_key)):
+        told = set(map(key, {getattr(row, part) for row in rows}))
+        aliases.learn(told)
+        earlier = {getattr(claim, f"{part}_key") for claim in feed}
+        if earlier.isdisjoint(member for name in told for member in aliases.members(name)):
+            raise InputError(
+                f"This file shares no {part} with the earlier snapshots, so it would end all their facts. "
+                "Give each export its own --origin, or confirm this one with --origin snapshot."
+            )
 
 
 def _triple(claim: Record) -> Triple:

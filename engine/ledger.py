@@ -1,10 +1,12 @@
 """Records drafts: gives each its place, scope and trust, and keeps the edges in step."""
 
+import secrets
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from whilom.engine import drafts, lineage, names, scopes, upkeep, values, windows
+from whilom.engine import drafts, lineage, names, restriction, scanning, scopes, upkeep, values, windows
 from whilom.engine.errors import InputError, KeyConflictError, NotFoundError, ScopeError, shown
+from whilom.engine.lens import Lens
 from whilom.engine.ports import Writer
 from whilom.engine.records import Match, Record, State
 from whilom.engine.scopes import SHARED, View
@@ -21,28 +23,45 @@ class Told(NamedTuple):
     """Its idempotency key was known, and `record` is the earlier one."""
 
 
+class Caller(NamedTuple):
+    tenant: str
+    view: View
+    actor: str | None
+
+
 class Ledger:
     """The writes of one transaction. They share one recorded time."""
 
-    def __init__(self, tx: Writer, view: View, clock: int) -> None:
-        self.tx, self.view = tx, view
-        self._head = tx.head()
-        self.now = max(clock, self._head.recorded_at)
+    def __init__(self, tx: Writer, caller: Caller, clock: int) -> None:
+        self.tx, self.caller, self.view = tx, caller, caller.view
+        self.now = max(clock, tx.head().recorded_at)
+        if not tx.head().secret:
+            tx.put_head(tx.head()._replace(secret=secrets.token_hex(32)))
+        self.written: list[str] = []
+        self.detail: dict[str, int | str] = {}
+        """With `written`, what the audit log says of this transaction."""
         self.difference = upkeep.Difference()
-        self._seq = self._head.seq
+        self._seq = tx.head().seq
+        self._guarded = True
         self._pending: list[Record] = []
         self._by_id: dict[str, Record] = {}
         self._by_key: dict[tuple[str, str], Record] = {}
         self._stored_as: dict[str, str] = {}
 
-    def tell(self, told: Sequence[Record], *, guard_scope: bool = True) -> list[Told]:
-        """Without `guard_scope`, an `end` is not checked for being aimed at a wider scope."""
+    def tell(self, told: Sequence[Record], *, guarded: bool = True) -> list[Told]:
+        """Unless `guarded`, keys aren't compared, an `end` may aim at a wider scope, and restrictions can be lifted."""
+        self._guarded = guarded
         results = []
         for first in range(0, len(told), _RUN):
             run = told[first : first + _RUN]
             self._look_up(run)
-            results += [self._tell(draft, guard_scope) for draft in run]
+            results += list(map(self._tell, run))
             self._flush()
+        new = [record for record, duplicate in results if not duplicate]
+        self.written += (record.id for record in new)
+        if self.tx.head().has_restrictions and restriction.may_change(self.tx, new):
+            changed = {record.id: record for record in restriction.refresh(self.tx, self.difference)}
+            results = [Told(changed.get(record.id, record), duplicate) for record, duplicate in results]
         return results
 
     def _look_up(self, run: Sequence[Record]) -> None:
@@ -52,10 +71,12 @@ class Ledger:
         keyed = self.tx.records("key", keys, scopes=None if parents else [self.view.scope]) if keys else []
         self._by_key = {(record.scope, record.key or ""): record for record in keyed}
 
-    def _tell(self, draft: Record, guard_scope: bool) -> Told:
+    def _tell(self, draft: Record) -> Told:
         record = self._with_lineage(draft) if draft.parents else draft
         if record.key and (earlier := self._by_key.get((record.scope, record.key))):
-            _check_same(record, earlier)
+            # An import's own keys are digests of the content.
+            if self._guarded:
+                _check_same(record, earlier)
             self._stored_as[draft.id] = earlier.id
             self._by_id.setdefault(earlier.id, earlier)
             return Told(earlier, True)
@@ -63,7 +84,7 @@ class Ledger:
         if record.kind == "alias" and record.op is None:
             record = self._with_alias_kind(record)
         record = self._placed(record)
-        if guard_scope and record.scope != SHARED and _takes_away(record):
+        if self._guarded and record.scope != SHARED and _takes_away(record):
             self._check_not_wider(record)
 
         if record.kind == "alias":
@@ -103,7 +124,7 @@ class Ledger:
                 f"Record {target.id} belongs to a wider scope than this retraction and its sources. "
                 "Retract it from a view with just its labels, or override it here with set()."
             )
-        if target.kind in ("retraction", "restriction"):
+        if target.kind == "retraction" or (target.kind == "restriction" and self._guarded):
             remedy = "Tell the retracted record again." if target.kind == "retraction" else "Use unrestrict()."
             raise InputError(f"Record {target.id} is a {target.kind}, which can't be retracted. {remedy}")
         return retraction._replace(target=target.id, scope=target.scope)
@@ -129,11 +150,16 @@ class Ledger:
         self._flush()
         both = (alias.subject or "", (alias.object or "")[2:])
 
-        def in_use(keys: list[str]) -> bool:
-            return bool(self.tx.records("name", keys, scopes=scopes.visible_from(alias.scope), limit=1))
+        def in_use(*keys: str) -> bool:
+            return any(map(Lens().counts, scanning.naming(self.tx, keys, scopes.visible_from(alias.scope))))
 
-        if not in_use([alias.subject_key, alias.object_key]) and in_use([*map(names.predicate_key, both)]):
+        as_predicates = [in_use(names.predicate_key(name)) for name in both]
+        if not any(as_predicates):
+            return alias._replace(op="entity")
+        if not in_use(alias.subject_key, alias.object_key):
             return drafts.alias(alias, *both, "predicate")
+        if all(as_predicates):
+            raise InputError("These names are in use as predicates and as entities. Say which you mean with kind.")
         return alias._replace(op="entity")
 
     def _check_not_wider(self, claim: Record) -> None:
@@ -160,7 +186,6 @@ class Ledger:
     def _store_alias(self, alias: Record) -> None:
         self._flush()
         with upkeep.rebuilding(self.tx, upkeep.claims_touched(self.tx, [alias]), self.difference):
-            self._head = self._head._replace(has_aliases=True)
             self._pending.append(alias)
             self._flush()
 
@@ -176,8 +201,15 @@ class Ledger:
         records, self._pending = self._pending, []
         if not records:
             return
-        self._head = self._head._replace(seq=records[-1].seq, recorded_at=self.now)
-        self.tx.put_head(self._head)
+        head, kinds = self.tx.head(), {record.kind for record in records}
+        self.tx.put_head(
+            head._replace(
+                seq=records[-1].seq,
+                recorded_at=self.now,
+                has_aliases=head.has_aliases or "alias" in kinds,
+                has_restrictions=head.has_restrictions or "restriction" in kinds,
+            )
+        )
         slots = Slots(self.tx)
         spelling = slots.spelling
         adopted = spelling.adopt(records)
@@ -188,7 +220,7 @@ class Ledger:
         states = difference.states
         self.tx.add_records([r._replace(state=states.pop(r.id)) if r.id in states else r for r in records])
         difference.apply(self.tx)
-        self.difference.follow_with(difference)
+        self.difference.note(difference.removed, difference.added)
 
 
 def missing(id: str) -> NotFoundError:

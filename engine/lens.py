@@ -1,6 +1,6 @@
 """Which records count for a reader, and what names mean to it."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from whilom.engine import scopes
@@ -18,8 +18,12 @@ class Lens:
     view: View = field(default_factory=lambda: View(everything=True))
     known_at: int = OPEN
     min_trust: int = STANDARD
+    instead: Mapping[str, bool] = field(default_factory=dict)
+    """For asking "what if": whether each of these records counts, whatever its state."""
 
     def counts(self, record: Record) -> bool:
+        if record.id in self.instead:
+            return self.instead[record.id]
         state = record.state
         return (
             record.recorded_at <= self.known_at

@@ -98,7 +98,6 @@ class Record(_WithObjects):
 
     id: str
     kind: Kind
-    seq: int
     recorded_at: datetime
     scope: Labels
     trust: Trust
@@ -160,6 +159,8 @@ class WriteReport(Result):
     """It is untrusted, and so has no effect on any fact."""
     stale: bool
     """It, or one of its sources, is retracted."""
+    restricted: bool
+    """It falls under a restriction, and has no effect until that is lifted."""
     added: tuple[Fact, ...] = ()
     removed: tuple[Fact, ...] = ()
     """A fact that got an end or another claim is here in its old form, and in `added` in its new one."""
@@ -216,5 +217,7 @@ class ImportReport(Result):
     unchanged: int
     ended: int
     skipped: tuple[SkippedRow, ...]
+    suppressed: tuple[int, ...]
+    """The lines that were left out because they name someone who was erased with `suppress`."""
     origin: str
     notes: tuple[str, ...]

@@ -1,6 +1,7 @@
 """Checks on users' strings, and the keys under which names match."""
 
 import hashlib
+import re
 import unicodedata
 
 from whilom.engine import limits
@@ -11,6 +12,8 @@ PREDICATE = "p:"
 
 # Longer keys are digested, so that several fit in one index entry on every store.
 _KEY_CHARS = 200
+# Without these, keys sort the same by code point as in UTF-16. Stores use both orders, and paging needs one.
+_UNSORTABLE = re.compile("[\ud7ff\ue000-\uffff]")
 
 
 def checked(value: object, what: str, limit: int, *, blank: bool = False) -> str:
@@ -49,6 +52,8 @@ def fold(text: str) -> str:
 
 
 def bounded(key: str) -> str:
+    if not key.isascii():
+        key = _UNSORTABLE.sub(lambda found: f"\ud7ff{ord(found[0]):x}", key)
     if len(key) <= _KEY_CHARS:
         return key
     return key[: _KEY_CHARS - 31] + hashlib.blake2b(key.encode(), digest_size=16).hexdigest()

@@ -10,7 +10,7 @@ T = TypeVar("T")
 FORMAT = 1
 """The version of what stores keep. A store refuses a newer one."""
 
-By = Literal["all", "id", "key", "kind", "name", "alias", "words", "changed"]
+By = Literal["all", "id", "key", "kind", "name", "alias", "words", "changed", "restricted"]
 
 
 class Reader(Protocol):
@@ -29,8 +29,8 @@ class Reader(Protocol):
     ) -> list[Record]:
         """Records past the sequence number `after`, in recorded order, each once.
 
-        `all`: every one. `id`, `key`, `kind`: by that field (but not the kind `claim`). `name`: those
-        with a wanted key in `names()`. `alias`: the aliases among them. `words`: those whose
+        `all`, `restricted`: every such one. `id`, `key`, `kind`: by that field (but not the kind `claim`).
+        `name`: those with a wanted key in `names()`. `alias`: the aliases among them. `words`: those whose
         `words.indexed` has *all* that are wanted. `changed`: recorded or withdrawn after the one time given.
         """
 

@@ -45,7 +45,7 @@ class Record(NamedTuple):
     target: str | None = None
     """The record that a retraction retracts."""
     op: str | None = None
-    """For a claim: set, add, end or correct. For an alias: entity or predicate."""
+    """For a claim: set, add, end or correct. For an alias: entity or predicate. Also see `restriction`."""
     subject: str | None = None
     predicate: str | None = None
     object: str | None = None
@@ -126,6 +126,15 @@ class Head(NamedTuple):
     has_restrictions: bool = False
     audit_seq: int = 0
     audit_hash: str = ""
+    audit_days: int = 0
+    """How long audit entries are kept. 0 is for ever."""
+    audit_pruned_at: int = UNKNOWN
+    audit_base: str = ""
+    """The hash of the last entry that was dropped."""
+    secret: str = ""
+    """The key for hashes of names. It is made with the first write, so that every backup has it."""
+    copying: bool = False
+    """A copy into this tenant has begun and not finished."""
 
 
 class Match(NamedTuple):

@@ -1,6 +1,6 @@
 """Walks over many rows of a store, a page at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from whilom.engine import words
 from whilom.engine.ports import Reader
@@ -22,6 +22,14 @@ def pair_pages(tx: Reader, *, told: bool) -> Iterator[list[tuple[str, str]]]:
         after = page[-1]
 
 
+def naming(tx: Reader, keys: Collection[str], scopes: Collection[str]) -> Iterator[Record]:
+    """Starts with a small page, since its callers mostly want only the first."""
+    after, limit = 0, 8
+    while page := tx.records("name", keys, scopes=scopes, after=after, limit=limit):
+        yield from page
+        after, limit = page[-1].seq, PAGE
+
+
 def containing(tx: Reader, text: str) -> Iterator[Record]:
     """At least the records that have `text` in any field. Text with no word in it takes a full scan."""
     # A few words narrow it enough, and a search engine takes only so many.
@@ -30,3 +38,10 @@ def containing(tx: Reader, text: str) -> Iterator[Record]:
     else:
         for page in record_pages(tx):
             yield from page
+
+
+def items(tx: Reader, shelf: str) -> Iterator[tuple[str, str]]:
+    after = ""
+    while page := tx.items(shelf, after=after, limit=PAGE):
+        yield from page.items()
+        after = next(reversed(page))

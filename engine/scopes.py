@@ -104,6 +104,13 @@ class View:
         """The scope whose aliases apply to a fact in `scope`. Across scopes, each keeps its own."""
         return scope if self.wild else self.scope
 
+    def check_writable(self) -> None:
+        if self.wild:
+            raise ScopeError(
+                "This view reads any scope, so what it wrote would be shared with all of them. "
+                "Write from a view with the labels that you mean."
+            )
+
     def narrowed(self, labels: Labels | Wildcard) -> "View":
         if labels is ANY:
             return View(self.scope, everything=True)

@@ -22,6 +22,8 @@ _LAST = (datetime.max.replace(tzinfo=UTC) - _EPOCH) // _MICROSECOND
 
 
 def moment(value: object, what: str) -> dates.Moment:
+    if isinstance(value, date) and value != value:
+        raise TimeError(f"{what} is a missing value (NaT). Give None, or a time.")
     if isinstance(value, datetime):
         return dates.Moment(value, "instant")
     if isinstance(value, date):

@@ -99,7 +99,7 @@ def rebuilding(tx: Writer, claims: Collection[Record], done: Difference) -> Iter
     slots = Slots(tx)
     difference = recomputed(slots, stale | _slots_of(slots, claims))
     difference.apply(tx)
-    done.follow_with(difference)
+    done.note(difference.removed, difference.added)
 
 
 def _slots_of(slots: Slots, claims: Collection[Record]) -> set[Slot]:

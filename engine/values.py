@@ -6,6 +6,7 @@ An object is stored as a *term*: a letter for its type, a colon, and its text as
 import math
 import numbers
 import typing
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
@@ -57,10 +58,11 @@ def _number(value: numbers.Real | Decimal, what: str) -> int | float:
     if isinstance(value, numbers.Integral):
         if -(2**63) <= int(value) < 2**63:
             return int(value)
-    elif not isinstance(value, Decimal) or value.is_finite():
-        number = float(value)
-        if math.isfinite(number) and (not isinstance(value, Decimal) or Decimal(repr(number)) == value):
-            return number
+    else:
+        with suppress(OverflowError, ValueError):
+            number = float(value)
+            if math.isfinite(number) and (not isinstance(value, Decimal) or Decimal(repr(number)) == value):
+                return number
     raise InputError(
         f"{what} {shown(value)} is not a finite number that fits in 64 bits. Store it as a whilom.Literal."
     )

@@ -29,25 +29,24 @@ def words(text: str) -> set[str]:
 
 
 def texts(record: Record) -> Iterator[str]:
-    """Every piece of users' text in a record."""
-    for text in (record.text, record.author, record.session, record.origin, record.version):
+    """Where a record can mention someone.
+
+    Predicates, label names, numbers and dates are left out, or erasing a Mark or a customer 42 would take
+    every `mark_price` and every count of 42.
+    """
+    for text in (record.text, record.subject, record.author, record.session, record.origin, record.version):
         if text:
             yield text
     for term in (record.object, record.replacing):
-        if term:
+        if term and term[0] in "es":
             yield term[2:]
-    if record.subject:
-        yield record.subject
-    if record.predicate:
-        yield record.predicate
     if record.key and not record.key.startswith(IMPORTED):
         yield record.key
     if record.uri:
         yield record.uri
         yield unquote_plus(record.uri)
     yield from record.about
-    if record.scope != scopes.SHARED:
-        yield from _strings(scopes.decode(record.scope))
+    yield from scopes.decode(record.scope).values()
     if record.metadata:
         yield from _strings(json.loads(record.metadata))
 
@@ -71,21 +70,22 @@ def indexed(record: Record) -> set[str]:
     return words("\n".join(texts(record)))
 
 
-class Mention:
-    """Finds a name as whole words. Its spaces match any punctuation, as in `priya_nair.pdf`."""
-
-    def __init__(self, name: str) -> None:
-        parts = [part for part in re.split("[ _]", _plain(name)) if part] or [name]
-        self._pattern = re.compile(r"[\W_]+".join(map(re.escape, parts)))
-
-    def is_in(self, text: str) -> bool:
-        text = _plain(text)
-        position = 0
-        while found := self._pattern.search(text, position):
-            if _is_boundary(text, found.start()) and _is_boundary(text, found.end()):
-                return True
-            position = found.start() + 1
+def mentions(text: str, name: str) -> bool:
+    """Whether the name is in the text as whole words. Its spaces match any punctuation, as in `priya_nair.pdf`."""
+    # A name that is only punctuation, such as a "-" that stood for an empty cell, would be in every text.
+    if not any(character.isalnum() or unicodedata.category(character) == "So" for character in name):
         return False
+    pattern, text, position = _pattern(name), _plain(text), 0
+    while found := pattern.search(text, position):
+        if _is_boundary(text, found.start()) and _is_boundary(text, found.end()):
+            return True
+        position = found.start() + 1
+    return False
+
+
+def _pattern(name: str) -> re.Pattern[str]:
+    parts = [part for part in re.split("[ _]", _plain(name)) if part] or [name]
+    return re.compile(r"[\W_]+".join(map(re.escape, parts)))
 
 
 def _is_boundary(text: str, position: int) -> bool:

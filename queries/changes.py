@@ -12,13 +12,13 @@ from whilom.queries.facts import Finder
 
 
 def in_the_world(tx: Reader, lens: Lens, matches: Sequence[Match], since: int, until: int) -> list[Change]:
-    """Facts that began or ended after `since` and by `until`. At one instant, ends come first."""
-    edges = Finder(tx, lens).facts([match._replace(since=since, before=until + 1) for match in matches])
+    """Facts that began or ended from `since` up to, but not at, `until`. At one instant, ends come first."""
+    edges = Finder(tx, lens).facts([match._replace(since=since - 1, before=until) for match in matches])
     events = sorted(
         (at, began, edge)
         for edge in edges
         for at, began in ((edge.valid_from, True), (edge.valid_to, False))
-        if since < at <= until
+        if since <= at < until
     )
     return [
         Change(kind="began" if began else "ended", at=times.bound(at), fact=Fact.of(edge)) for at, began, edge in events

@@ -11,7 +11,6 @@ from whilom.engine.records import Edge, Match, Record
 from whilom.engine.scopes import SHARED
 from whilom.engine.slots import Slots, spelled_out
 from whilom.engine.times import OPEN, UNKNOWN
-from whilom.engine.trust import STANDARD
 
 Row = TypeVar("Row", Edge, Record)
 
@@ -25,7 +24,7 @@ class Finder:
         self._scopes = lens.view.scopes
         # Across scopes this joins every user's aliases, so it only widens a search, and never decides one.
         self._aliases = Aliases(tx, lens, None) if self._scopes is None else self.slots.aliases(lens.view.scope)
-        self.from_claims = lens.known_at != OPEN or lens.min_trust != STANDARD or self._has_own_aliases()
+        self.from_claims = lens != Lens(lens.view) or self._has_own_aliases()
 
     def _has_own_aliases(self) -> bool:
         """A stored edge knows the aliases of its own scope, but not those of a narrower reader."""

@@ -42,7 +42,17 @@ def neo4j():
         with neo4j_server.running() as server:
             yield server
     except neo4j_server.NoServer as reason:
-        unavailable(f"no Neo4j: {reason}.")
+        unavailable(f"no Neo4j: WHILOM_TEST_NEO4J_URI is not set, no Docker engine answers, and {reason}.")
+
+
+@pytest.fixture(scope="session")
+def second_neo4j():
+    """A new server whose files the tests can read."""
+    try:
+        with neo4j_server.from_maven() as server:
+            yield server
+    except neo4j_server.NoServer as reason:
+        unavailable(f"no second Neo4j: {reason}.")
 
 
 @pytest.fixture(scope="session")

@@ -213,4 +213,4 @@ def test_the_demo_tells_its_story_and_leaves_nothing(shell):
         "Growth",
         "Chain",
     ]
-    assert os.listdir() == []
+    assert (plans[9:], os.listdir()) == (["Growth", "Growth"], [])

@@ -64,6 +64,9 @@ BAD = {
     "no store for postgres://": lambda m: whilom.open("postgres://localhost/db"),
     "holds a user or password": lambda m: whilom.open("neo4j://neo4j:secret@localhost"),
     "no valid host and port": lambda m: whilom.open("neo4j://localhost:port"),
+    "looks like a server": lambda m: whilom.open("localhost:7687"),
+    "progress can't be True": lambda m: m.import_file("a.csv", progress=True),
+    "skip_bad can't be True": lambda m: m.import_file("a.csv", skip_bad=True),
     "clock's time": lambda m: whilom.open(":memory:", clock=lambda: 1.7e9).set("s", "p", "o"),
 }
 

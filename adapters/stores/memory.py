@@ -87,6 +87,8 @@ class _Tenant:
         ids: Iterable[object]
         if by in ("all", "changed"):
             ids = self.lineage
+        elif by == "restricted":
+            ids = [id for id, record in self.lineage.nodes(data="record") if record.state.restricted]
         elif by == "id":
             ids = set(wanted)
         else:

@@ -27,6 +27,7 @@ _UNIQUE = {
 _INDEXES = {
     "entity_name": ("(x:Entity)", "name"),
     "record_kind": ("(x:Record)", "tenant", "kind", "scope"),
+    "record_restricted": ("(x:Record)", "tenant", "restricted"),
     "alias_name": ("(x:Alias)", "tenant", "subject_key", "scope"),
     "alias_other": ("(x:Alias)", "tenant", "object_key", "scope"),
     **{f"claim_{name}": ("(x:Claim)", *fields) for name, fields in CLAIM_INDEXES.items()},

@@ -64,6 +64,8 @@ _FIND: dict[str, str] = {
     "all": "MATCH (r:Record) USING INDEX r:Record(tenant, seq) WHERE r.tenant = $tenant AND r.seq > $after",
     "changed": f"""MATCH (r:Record) USING INDEX r:Record(tenant, seq) WHERE r.tenant = $tenant AND r.seq > $after
         AND ({_micros("r.recorded_at")} > $wanted[0] OR {_micros("r.withdrawn_at")} > $wanted[0])""",
+    "restricted": """MATCH (r:Record) USING INDEX r:Record(tenant, restricted)
+        WHERE r.tenant = $tenant AND r.restricted = true""",
     "id": f"UNWIND $wanted AS id {_BY_ID}",
     "key": """UNWIND $wanted AS key MATCH (r:Record) USING INDEX r:Record(tenant, key, scope)
         WHERE r.tenant = $tenant AND r.key = key AND r.scope <scopes>""",
@@ -215,6 +217,8 @@ class Rows:
     def _node(self, record: Record) -> list[object]:
         fields = record._asdict() | record.state._asdict()
         node = {field: fields[field] for field in _PLAIN if fields[field] not in (None, "", ())}
+        # Only restricted records have the property, so that its index holds no others.
+        node["restricted"] = record.state.restricted or None
         node |= {
             "trust": trust.NAMES[record.trust],
             "words": " ".join([self._tenant_word, *words.indexed(record)]),
@@ -233,7 +237,8 @@ class Rows:
 
     def put_states(self, states: Mapping[str, State]) -> None:
         self._each(
-            f"""WITH row, row[0] AS id {_BY_ID} SET r.withdrawn_at = {_datetime("row[1]")}, r.restricted = row[2],
+            f"""WITH row, row[0] AS id {_BY_ID} SET r.withdrawn_at = {_datetime("row[1]")},
+            r.restricted = CASE WHEN row[2] THEN true END,
             r.until = row[3], r.horizon = CASE WHEN r:Claim THEN row[4] END""",
             [[id, *state[:3], _horizon(state)] for id, state in states.items()],
         )
@@ -318,7 +323,7 @@ def _horizon(state: State) -> int:
 def _record(row: list[Any]) -> Record:
     *fields, subject_key, predicate_key, object_key, sources, about = row[:-4]
     withdrawn_at, restricted, until, horizon = row[-4:]
-    state = State(withdrawn_at, restricted, until, None if horizon == _NO_HORIZON else horizon)
+    state = State(withdrawn_at, bool(restricted), until, None if horizon == _NO_HORIZON else horizon)
     fields[5] = trust.level(fields[5])
     if fields[1] == "claim":
         fields[-2:] = (

@@ -22,11 +22,11 @@ _stores: "weakref.WeakSet[SqliteStore]" = weakref.WeakSet()
 class SqliteStore:
     def __init__(self, path: str | os.PathLike[str], *, create: bool, timeout: float) -> None:
         # Absolute, so that it is the same file after a chdir and is never read as a `file:` URI.
-        self.path = Path(path).expanduser().absolute()
+        self.path = Path(os.path.expanduser(path)).absolute()
         self._timeout = timeout
         self._idle: list[apsw.Connection] = []
         # Threads queue here, which is fairer and quicker than polling SQLite's lock.
-        self._writing = threading.Lock()
+        self.writing = threading.Lock()
         self._closed = False
         self._make_file(create)
         try:
@@ -136,12 +136,12 @@ class SqliteStore:
 
     @contextmanager
     def _turn(self) -> Iterator[None]:
-        if not self._writing.acquire(timeout=self._timeout):
+        if not self.writing.acquire(timeout=self._timeout):
             raise self._busy()
         try:
             yield
         finally:
-            self._writing.release()
+            self.writing.release()
 
     def read(self, tenant: str, work: Callable[[Reader], T]) -> T:
         return self._run(nullcontext(), "BEGIN", tenant, work)
@@ -225,11 +225,22 @@ def _within(seconds: float, attempt: Callable[[], bool]) -> bool:
         time.sleep(0.01)
 
 
+_held_over_fork: list[SqliteStore] = []
+
+
 def _before_fork() -> None:
-    """A connection carried into a child process can corrupt the file."""
+    """A connection carried into a child process can corrupt the file, so none is left open."""
     for store in list(_stores):
+        # The audit log's thread may be in the middle of a write.
+        if store.writing.acquire(timeout=5):
+            _held_over_fork.append(store)
         store.release()
 
 
+def _after_fork() -> None:
+    while _held_over_fork:
+        _held_over_fork.pop().writing.release()
+
+
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(before=_before_fork)
+    os.register_at_fork(before=_before_fork, after_in_parent=_after_fork, after_in_child=_after_fork)

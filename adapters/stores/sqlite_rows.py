@@ -24,6 +24,7 @@ _NUMBERS: dict[str, str] = {
     f" WHERE tenant = :tenant AND key IS NOT NULL AND key IN {_WANTED} {{scoped}}",
     "kind": "SELECT n FROM records INDEXED BY records_kind"
     f" WHERE tenant = :tenant AND kind != 'claim' AND kind IN {_WANTED} {{scoped}}",
+    "restricted": "SELECT n FROM records INDEXED BY records_restricted WHERE tenant = :tenant AND restricted",
     "alias": f"SELECT n FROM about WHERE tenant = :tenant AND key IN {_WANTED} AND alias = 1 {{scoped}}",
     "name": f"SELECT n FROM about WHERE tenant = :tenant AND key IN {_WANTED}"
     + "".join(
@@ -45,7 +46,8 @@ class Rows:
             found = self._db.execute(sql, (tenant, *Head())).fetchall()
         # No row has the tenant 0, so one that was never written to reads as empty.
         self._tenant: int = found[0][0] if found else 0
-        self._head = Head(*found[0][1:]) if found else Head()
+        stored = zip(Head(), found[0][1:] if found else Head(), strict=True)
+        self._head = Head._make(type(default)(value) for default, value in stored)
         self._base = self._tenant << _SEQ_BITS
 
     def head(self) -> Head:

@@ -11,7 +11,12 @@ CREATE TABLE tenants (
     has_aliases INTEGER NOT NULL,
     has_restrictions INTEGER NOT NULL,
     audit_seq INTEGER NOT NULL,
-    audit_hash TEXT NOT NULL
+    audit_hash TEXT NOT NULL,
+    audit_days INTEGER NOT NULL,
+    audit_pruned_at INTEGER NOT NULL,
+    audit_base TEXT NOT NULL,
+    secret TEXT NOT NULL,
+    copying INTEGER NOT NULL
 );
 
 CREATE TABLE records (
@@ -54,6 +59,7 @@ CREATE TABLE records (
 CREATE UNIQUE INDEX records_id ON records (tenant, id);
 CREATE UNIQUE INDEX records_key ON records (tenant, key, scope) WHERE key IS NOT NULL;
 CREATE INDEX records_kind ON records (tenant, kind, scope) WHERE kind != 'claim';
+CREATE INDEX records_restricted ON records (tenant) WHERE restricted;
 CREATE INDEX claims_subject ON records (tenant, subject_key, predicate_key, scope, sweeping, horizon, valid_from)
     WHERE kind = 'claim';
 CREATE INDEX claims_object ON records (tenant, object_key, subject_key, predicate_key, scope, horizon)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from whilom.cli import output
+from whilom.engine import phrases
 from whilom.engine.model import Fact
 
 _WIDTH = 30
@@ -30,7 +31,7 @@ def history(facts: Sequence[Fact]) -> None:
             bar[0] = "<"
         if fact.valid_to is None:
             bar[-1] = ">"
-        *cells, notes = output.fact_row(fact)
+        *cells, notes = phrases.fact_row(fact)
         return [*cells, "." * start + "".join(bar) + "." * (_WIDTH - end), notes]
 
     output.table((*output.FACT_COLUMNS[:-1], "timeline", "notes"), map(row, facts), "No history.")

@@ -15,21 +15,28 @@ class Commands:
     def __init__(self, top: ArgumentParser) -> None:
         self._verbs = top.add_subparsers(title="commands", metavar="COMMAND")
 
+    def group(self, name: str, summary: str) -> "Commands":
+        """A command with commands of its own."""
+        command = self._verbs.add_parser(name, help=summary, description=summary)
+        command.set_defaults(run=lambda args: command.print_help())
+        return Commands(command)
+
     def add(
-        self, name: str, run: Run, summary: str, *, store: bool = True, aliases: Iterable[str] = ()
+        self, name: str, run: Run, summary: str, *, store: bool = True, view: bool = True, aliases: Iterable[str] = ()
     ) -> ArgumentParser:
+        """A command with no `view` covers the whole tenant."""
         command = self._verbs.add_parser(
             name, help=summary, description=summary, aliases=[*aliases], allow_abbrev=False
         )
-        command.set_defaults(run=run)
+        command.set_defaults(run=run, scope=None, any_scope=False)
         if store:
-            common = command.add_argument_group("where")
-            common.add_argument("--store", help="a SQLite file or a neo4j:// URI (default: WHILOM_STORE, or whilom.db)")
-            common.add_argument("--tenant", help="default: WHILOM_TENANT, or 'default'")
-            common.add_argument(
-                "--scope", action="append", metavar="LABEL=VALUE", help="a label of the view; repeatable"
-            )
-            common.add_argument("--any-scope", action="store_true", help="read every scope")
+            add = command.add_argument_group("where").add_argument
+            add("--store", help="a SQLite file or a neo4j:// URI (default: WHILOM_STORE, or whilom.db)")
+            add("--tenant", help="default: WHILOM_TENANT, or 'default'")
+            add("--actor", help="an opaque id for the audit log (default: WHILOM_ACTOR)")
+            if view:
+                add("--scope", action="append", metavar="LABEL=VALUE", help="a label of the view; repeatable")
+                add("--any-scope", action="store_true", help="read every scope")
             command.add_argument("--json", action="store_true", help="print JSON")
         return command
 
@@ -46,6 +53,7 @@ def memory(args: Namespace, *, create: bool = False) -> whilom.Memory:
         setting(args, "store", "whilom.db"),
         tenant=setting(args, "tenant", "default"),
         scope=pairs(args.scope, "--scope"),
+        actor=setting(args, "actor", "") or None,
         create=create,
     )
     return mem.scoped(Wildcard.ANY) if args.any_scope else mem

@@ -6,7 +6,7 @@ from argparse import Namespace
 from pathlib import Path
 
 import whilom
-from whilom.cli import chart, output, reading
+from whilom.cli import chart, erasing, output, reading
 from whilom.cli.commands import Commands
 
 BAKERY = "Fernhill Bakery"
@@ -62,6 +62,19 @@ def _tell(mem: whilom.Memory, calendar: list[str]) -> None:
     chart.history(mem.history(BAKERY, "plan"))
     _command("why", BAKERY, "plan")
     reading.explain(mem.why(mem.facts(BAKERY, "plan")[0]))
+
+    on("2024-09-16", "Oda leaves the bakery, and asks to be forgotten.")
+    _command("erase", subject="Oda Brandvold")
+    plan = mem.plan_erasure(subject="Oda Brandvold")
+    erasing.show_plan(plan)
+    receipt = mem.erase(plan)
+    output.say()
+    erasing.show_receipt(receipt)
+    erasing.show_verification(mem.verify(receipt, subject="Oda Brandvold"))
+    output.say()
+    output.say("The move to Chain was known only from Oda's words. Now the memory has never heard of it:")
+    ask()
+    ask(known_at="2024-08-15")
 
 
 def _command(*words: str, **flags: str) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from whilom.cli import output, writing
 from whilom.cli.commands import Commands, memory, pairs
-from whilom.engine import trust
+from whilom.engine import phrases, trust
 from whilom.engine.errors import InputError
 from whilom.engine.model import ImportReport
 
@@ -82,10 +82,14 @@ def _unused_name(file: str) -> str:
 def _summarise(report: ImportReport) -> None:
     for note in report.notes:
         output.remark(note)
+    if report.suppressed:
+        more = " and more; --json lists all" if len(report.suppressed) > 20 else ""
+        output.remark(f"Suppressed lines: {', '.join(map(str, report.suppressed[:20]))}{more}.")
     parts = {"already known": report.unchanged, "skipped": len(report.skipped)}
+    parts["left out because they name an erased person"] = len(report.suppressed)
     others = "".join(f", {number:,} {what}" for what, number in parts.items() if number)
-    ended = f" Ended {output.counted(report.ended, 'missing value')}." if report.ended else ""
-    output.say(f"Read {output.counted(report.rows, 'row')}: {report.stored:,} stored{others}.{ended}")
+    ended = f" Ended {phrases.counted(report.ended, 'missing value')}." if report.ended else ""
+    output.say(f"Read {phrases.counted(report.rows, 'row')}: {report.stored:,} stored{others}.{ended}")
 
 
 def _batch(args: Namespace) -> None:

@@ -3,17 +3,15 @@
 import json
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from datetime import date, datetime
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, redirect_stdout
 from itertools import islice
 
 from pydantic import BaseModel
 
-from whilom.engine import times
+from whilom.arguments import Progress
 from whilom.engine.model import Fact, Record
-from whilom.engine.values import Literal, Value
-from whilom.imports import Progress
+from whilom.engine.phrases import fact_row, record_notes, time, told
 
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 _ROWS_PER_BLOCK = 5_000
@@ -33,6 +31,11 @@ def say(text: str = "") -> None:
 
 def remark(text: str) -> None:
     print(printable(text), file=sys.stderr)
+
+
+def aside(for_json: bool) -> AbstractContextManager[object]:
+    """Sends what is printed to standard error, if standard output is kept for JSON."""
+    return redirect_stdout(sys.stderr if for_json else sys.stdout)
 
 
 def as_json(result: BaseModel | Iterable[BaseModel] | None) -> None:
@@ -72,73 +75,8 @@ def _width(text: str) -> int:
     return cell_len(text)
 
 
-def time(when: datetime | None, missing: str = "") -> str:
-    return missing if when is None else times.text(times.instant(when, "A time"))
-
-
-def value(of: Value | None) -> str:
-    if isinstance(of, Literal):
-        return f'"{of.text}"'
-    if isinstance(of, bool):
-        return str(of).lower()
-    if isinstance(of, datetime):
-        return time(of)
-    return of.isoformat() if isinstance(of, date) else str(of)
-
-
-def labels(scope: Mapping[str, str]) -> list[str]:
-    return [f"{label}={text}" for label, text in scope.items()]
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def fact_row(fact: Fact) -> list[str]:
-    notes = ["contested"] * fact.contested + [fact.trust] * (fact.trust != "standard") + labels(fact.scope)
-    span = time(fact.valid_from, "unknown"), time(fact.valid_to, "open")
-    return [fact.subject, fact.predicate, value(fact.object), *span, ", ".join(notes)]
-
-
 def facts(found: Iterable[Fact], empty: str = "No facts.") -> None:
     table(FACT_COLUMNS, map(fact_row, found), empty)
-
-
-def sentence(fact: Fact) -> str:
-    subject, predicate, object, start, end, notes = fact_row(fact)
-    return f"{subject} {predicate} {object}  [{start}, {end})  {notes}".rstrip()
-
-
-def told(record: Record) -> str:
-    """What a record says, on one line."""
-    if record.kind == "claim":
-        words = [record.op or "", record.subject or "", record.predicate or ""]
-        if record.object is not None or record.op == "correct":
-            words.append("(blank)" if record.object is None else value(record.object))
-        if record.replacing is not None:
-            words += ["replacing", value(record.replacing)]
-        if record.valid_from:
-            words += ["at" if record.op == "end" else "from", time(record.valid_from)]
-        if record.valid_to:
-            words += ["to", time(record.valid_to)]
-        return " ".join(words)
-    if record.kind == "alias":
-        return f"alias {record.object} is {record.subject}"
-    at = f" of {time(record.at)}" if record.at else ""
-    text = f': "{record.text}"' if record.text else ""
-    return f"{record.kind}{at}{text} {record.target or record.subject or ''}".rstrip()
-
-
-def record_notes(record: Record) -> str:
-    notes = [f"withdrawn {time(record.withdrawn_at.replace(microsecond=0))}"] if record.withdrawn_at else []
-    notes += {"untrusted": ["quarantined"], "standard": [], "verified": ["verified"]}[record.trust]
-    cited = (
-        ("by", record.author),
-        ("origin", record.origin),
-        ("uri", record.uri),
-        ("version", record.version),
-    )
-    return ", ".join([*notes, *(f"{name} {text}" for name, text in cited if text), *labels(record.scope)])
 
 
 def records(found: Iterable[Record], empty: str) -> None:

@@ -7,7 +7,7 @@ from typing import Any, get_args
 from whilom import arguments
 from whilom.cli import chart, objects, output
 from whilom.cli.commands import Commands, memory
-from whilom.engine import trust
+from whilom.engine import phrases, trust
 from whilom.engine.errors import InputError
 from whilom.engine.model import Explanation, Record
 from whilom.engine.records import Kind
@@ -112,7 +112,7 @@ def _changes(args: Namespace) -> None:
         found = mem.changes(args.since, args.until, axis=args.axis, **_filters(args))
     if args.json:
         return output.as_json(found)
-    rows = ([f"{change.kind} {output.time(change.at)}", *output.fact_row(change.fact)] for change in found)
+    rows = ([f"{change.kind} {phrases.time(change.at)}", *phrases.fact_row(change.fact)] for change in found)
     return output.table(("change", *output.FACT_COLUMNS), rows, "No changes.")
 
 
@@ -123,7 +123,7 @@ def _neighbours(args: Namespace) -> None:
         )
     if args.json:
         return output.as_json(found)
-    rows = ([near.name, str(near.distance), output.sentence(fact)] for near in found for fact in near.facts)
+    rows = ([near.name, str(near.distance), phrases.sentence(fact)] for near in found for fact in near.facts)
     return output.table(("neighbour", "hops", "through"), rows, "No neighbours.")
 
 
@@ -157,7 +157,7 @@ def _why(args: Namespace) -> None:
 
 def explain(explanation: Explanation) -> None:
     if explanation.fact:
-        output.say(output.sentence(explanation.fact))
+        output.say(phrases.sentence(explanation.fact))
     by_id = {record.id: record for record in explanation.sources}
     seen: set[str] = set()
     stack: list[tuple[Record, int]] = [(claim, int(bool(explanation.fact))) for claim in reversed(explanation.claims)]
@@ -168,8 +168,8 @@ def explain(explanation: Explanation) -> None:
             output.say(f"{indent}{record.id}, above")
             continue
         seen.add(record.id)
-        notes = ", ".join(filter(None, (output.record_notes(record), record.id)))
-        output.say(f"{indent}{output.told(record)}  ({notes})")
+        notes = ", ".join(filter(None, (phrases.record_notes(record), record.id)))
+        output.say(f"{indent}{phrases.told(record)}  ({notes})")
         stack += [(by_id[id], depth + 1) for id in reversed((*record.sources, record.target)) if id in by_id]
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from whilom.cli import objects, output
 from whilom.cli.commands import Commands, memory
-from whilom.engine import trust
+from whilom.engine import phrases, trust
 from whilom.engine.errors import InputError
 from whilom.engine.model import Fact, WriteReport
 
@@ -71,7 +71,7 @@ def _add_range(command: ArgumentParser) -> None:
 
 
 def _write(args: Namespace) -> None:
-    own = ("run", "verb", "store", "tenant", "scope", "any_scope", "json", "type", "blank")
+    own = ("run", "verb", "store", "tenant", "actor", "scope", "any_scope", "json", "type", "blank")
     told: dict[str, Any] = {name: value for name, value in vars(args).items() if name not in own}
     for name in ("object", "replacing"):
         if told.get(name) is not None:
@@ -86,6 +86,8 @@ def _write(args: Namespace) -> None:
     if args.json:
         return output.as_json(report)
     describe(report)
+    if told.get("replacing") is not None and report.added and not report.removed:
+        output.remark("Nothing was replaced, so the new value stands beside the others. Check --replacing and --type.")
     return difference(report.removed, report.added, expected=args.verb in ("end", "correct") and not report.duplicate)
 
 
@@ -93,6 +95,7 @@ def describe(report: WriteReport) -> None:
     notes = ["a duplicate: its key was known, so nothing was stored"] * report.duplicate
     notes += ["quarantined: it has no effect on any fact"] * report.quarantined
     notes += ["stale: it or a source is retracted"] * report.stale
+    notes += ["restricted: it has no effect until that is lifted"] * report.restricted
     print(report.id, flush=True)
     for note in notes:
         output.remark(f"It is {note}.")
@@ -100,6 +103,6 @@ def describe(report: WriteReport) -> None:
 
 def difference(removed: Iterable[Fact], added: Iterable[Fact], *, expected: bool = False) -> None:
     """On standard error, so that `id=$(whilom set ...)` gets the id alone."""
-    lines = [f"{sign} {output.sentence(fact)}" for sign, facts in (("-", removed), ("+", added)) for fact in facts]
+    lines = [f"{sign} {phrases.sentence(fact)}" for sign, facts in (("-", removed), ("+", added)) for fact in facts]
     for line in lines or ["No fact changed. Check the names, the time and --type."] * expected:
         output.remark(line)

@@ -1,6 +1,7 @@
 """Cases from MariaDB's and XTDB's tests. Answers are compared at each instant, since rows may be split otherwise."""
 
 import json
+from collections import Counter
 from datetime import datetime, timedelta
 
 import pytest
@@ -54,6 +55,18 @@ def test_rows_over_both_axes(mem, cases):
                 if start <= valid < (end or "t9") and since <= known < (until or "t9")
             ]
             assert objects(mem.facts("doc", as_of=times[valid], known_at=times[known])) == expected
+
+
+def test_erasure_removes_every_version_of_one_document(mem, cases):
+    written = [mem.set(name, "version", version) for name, version in (("A", 0), ("B", 0), ("A", 1))]
+
+    def rows():
+        versions = {fact for report in written for fact in mem.history(known_at=report.recorded_at)}
+        return Counter(fact.subject for fact in versions)
+
+    assert rows() == only(cases, "after")["rows_over_both_axes_before"]
+    mem.erase(subject="A")
+    assert rows() == only(cases, "after")["after"]
 
 
 def test_history_as_known_at_a_date(place, cases):

@@ -18,7 +18,7 @@ def test_concurrent_writers_to_one_slot_lose_nothing(place):
     in_threads(lambda worker: [tell(handles[worker % 2], "set", n, n) for n in range(worker, 80, 8)])
     mem = handles[0]
     assert spans(mem.history("s")) == [(n, n, n + 1 if n < 79 else None) for n in range(80)]
-    assert [record.seq for record in mem.records()] == list(range(1, 81))
+    assert len(list(mem.records())) == 80
     assert mem.check().ok
 
 

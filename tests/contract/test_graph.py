@@ -101,6 +101,13 @@ def test_streams_and_pages_give_every_fact_once_in_the_order_of_the_list(mem):
     assert len(list(mem.records())) == 2490
 
 
+def test_a_page_may_end_between_names_that_stores_would_sort_differently(mem):
+    for name in ("😀1", "😀2", "😀3", "😀4", "😀5", "\ufffd1", "\ufffd2", "\ufffd3", "\ufffd4", "\ufffd5"):
+        mem.add(name, "p", "X")
+        mem.add("s", name, "X")
+    assert [fact for page in pages(mem, limit=1) for fact in page] == mem.facts()
+
+
 def test_later_pages_are_as_of_the_first(mem):
     for subject in "ab":
         mem.set(subject, "p", "old")

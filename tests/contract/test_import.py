@@ -34,6 +34,22 @@ def test_importing_again_adds_nothing_and_undoes_nothing(mem, load):
     assert objects(mem.history()) == ["Trial"]
 
 
+@pytest.mark.parametrize("flags", [{"single": "tier"}, {"trust": "verified"}])
+def test_importing_again_with_other_flags_undoes_nothing_and_says_so(mem, load, flags):
+    load(DATED + "Acme,tier,A,2020,\n")
+    mem.correct("Acme", "tier", "B", valid_from="2020")
+    assert "stay as they are" in load(DATED + "Acme,tier,A,2020,\n", **flags).notes[-1]
+    assert objects(mem.facts()) == ["B"]
+
+
+def test_a_quarantined_row_does_not_keep_the_same_row_out(load):
+    assert [load(DATED + "a,p,b,2020,\n", trust=trust).stored for trust in ("untrusted", "standard")] == [1, 1]
+
+
+def test_a_single_predicate_that_no_row_has_is_noted(load):
+    assert "--single" in load(DATED + "Acme,plan,A,2020,\n", single="plans").notes[-1]
+
+
 def test_the_same_row_in_another_scope_is_another_row(mem, load):
     assert [load(DATED + "a,p,b,2023,\n", into=view).stored for view in (mem, mem.scoped(user="p"), mem)] == [
         1,
@@ -117,6 +133,29 @@ def test_a_snapshot_ends_only_its_own_origins_facts(mem, load):
     assert objects(mem.facts()) == ["SSO", "API"]
 
 
+def test_a_value_holds_until_the_last_export_that_lists_it_drops_it(mem, load):
+    for origin in ("crm", "billing"):
+        load(UNDATED + "Acme,uses,SSO\nAcme,city,Lyon\n", snapshot="2024-01-01", origin=origin)
+    for day in ("2024-01-02", "2024-01-03"):
+        load(UNDATED + "Acme,city,Lyon\n", snapshot=day, origin="crm")
+    assert days(mem, "uses") == [("SSO", 1, None)]
+    load(UNDATED + "Acme,city,Lyon\n", snapshot="2024-01-04", origin="billing")
+    assert days(mem, "uses") == [("SSO", 1, 4)]
+
+
+def test_a_value_that_a_snapshot_still_lists_under_an_alias_does_not_end(mem, load):
+    mem.alias("Acme", "Acme Inc")
+    load(UNDATED + "Acme,uses,SSO\nAcme Inc,uses,SSO\n", snapshot="2024-01-01")
+    load(UNDATED + "Acme,uses,SSO\n", snapshot="2024-01-02")
+    assert days(mem, "uses") == [("SSO", 1, None)]
+
+
+def test_a_more_trusted_snapshot_ends_what_is_missing_too(mem, load):
+    load(UNDATED + "Acme,uses,SSO\nAcme,uses,API\n", snapshot="2024-01-01")
+    load(UNDATED + "Acme,uses,SSO\n", snapshot="2024-01-02", trust="verified")
+    assert objects(mem.facts()) == ["SSO"]
+
+
 def test_a_snapshot_with_skipped_rows_ends_nothing(mem, load, tmp_path):
     load(UNDATED + "Acme,uses,SSO\nAcme,uses,API\n", snapshot="2024-01-01")
     report = load(UNDATED + "Acme,uses,SSO\n,uses,API\n", snapshot="2024-01-02", skip_bad=tmp_path / "bad.csv")
@@ -130,6 +169,7 @@ def test_a_snapshot_with_skipped_rows_ends_nothing(mem, load, tmp_path):
         (UNDATED + "Acme,plan,Pro\n", "2024-01-02", "oldest first"),
         (UNDATED + "Ada,salary,High\n", "2024-01-04", "shares no predicate"),
         (UNDATED + "Acme,plan,Pro\nAcme,plan,Max\n", "2024-01-04", "Lines 2 and 3"),
+        (UNDATED + "Ada,plan,Pension\n", "2024-01-04", "shares no subject"),
         (DATED + "Acme,plan,Pro,2024,\n", "2024-01-04", "has dates"),
         (UNDATED, "2024-01-04", "no rows"),
     ],

@@ -96,6 +96,7 @@ def test_aliases_chain_and_a_loop_survives_losing_one_link(mem):
 
 def test_an_alias_of_predicates_in_use_merges_their_slots(mem):
     mem.set("Priya", "works_at", "Acme", valid_from="2020")
+    mem.add("Mallory", "says", "employer", trust="untrusted")
     mem.alias("works_at", "employer")
     mem.set("Priya", "employer", "Globex", valid_from="2023")
     assert [(fact.predicate, fact.object) for fact in mem.facts("Priya", "employer")] == [("works_at", "Globex")]

@@ -36,6 +36,14 @@ def test_any_for_one_label_leaves_the_others_closed(mem):
     assert objects(mem.scoped(region=whilom.ANY, user="p").facts()) == ["A", "B"]
 
 
+@pytest.mark.parametrize("scope", [whilom.ANY, {"user": whilom.ANY}])
+def test_a_view_of_any_scope_cannot_publish_by_accident(mem, scope):
+    said = mem.scoped(user="p").remember("Private.")
+    with pytest.raises(whilom.ScopeError, match="shared with all"):
+        mem.scoped(scope).correct("Priya", "diagnosis", "Y")
+    assert mem.scoped(scope).note("Derived.", sources=[said.id]).scope == {"user": "p"}
+
+
 def test_a_set_hides_wider_scopes_while_it_holds_and_an_add_does_not(mem):
     india = mem.scoped(region="IN")
     tell(mem, "set", "A", 1)

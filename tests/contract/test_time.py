@@ -174,11 +174,12 @@ def test_a_future_fact_is_not_current(mem):
     assert objects(mem.facts("s")) == ["now"]
 
 
-def test_a_clock_that_jumps_back_neither_reorders_nor_hides_writes(mem, clock):
+def test_a_clock_that_jumps_back_neither_reorders_nor_hides_writes(mem, clock, caplog):
     first = mem.set("s", "p", "A")
     clock.time -= timedelta(days=30)
     second = mem.set("s", "q", "B")
     assert second.recorded_at == first.recorded_at
+    assert "ahead of the clock" in caplog.text
     assert objects(mem.facts("s")) == ["A", "B"]
 
 
@@ -221,13 +222,19 @@ def test_a_range_finds_the_facts_that_overlap_it(mem, start, end, expected):
 def test_changes_in_the_world_are_the_starts_and_ends_between_two_times(mem):
     for claim in (("A", 1), ("B", 3), ("C", 4), ("D", 6)):
         tell(mem, "set", *claim)
-    changes = [(change.kind, change.fact.object, change.at) for change in mem.changes(tick(1), tick(4))]
+    changes = [(change.kind, change.fact.object, change.at) for change in mem.changes(tick(3), tick(6))]
     assert changes == [
         ("ended", "A", tick(3)),
         ("began", "B", tick(3)),
         ("ended", "B", tick(4)),
         ("began", "C", tick(4)),
     ]
+
+
+def test_changes_take_in_the_whole_of_a_month_given_as_their_end(mem):
+    for day in ("2024-01-01", "2024-06-30", "2024-07-01"):
+        mem.add("s", "p", day, valid_from=day)
+    assert [change.fact.object for change in mem.changes("2024-01", "2024-06")] == ["2024-01-01", "2024-06-30"]
 
 
 def test_changes_in_belief_are_what_was_learned_and_dropped(mem):

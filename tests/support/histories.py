@@ -23,10 +23,10 @@ class History:
         if told.op == "retract":
             return writer.retract(ids[told.target], **options)
         if told.op == "alias":
-            kind = "predicate" if told.subject in "pq" else "entity"
+            kind = "predicate" if told.subject.lower() in "pq" else "entity"
             return writer.alias(told.subject, told.value, kind=kind, **options)
         if told.op == "remember":
-            return writer.remember(f"episode {told.seq}", at=tick(1), **options)
+            return writer.remember(f"episode {told.seq}: {told.value}", at=tick(1), **options)
         what = (told.op, told.value, told.start, told.end, told.replacing)
         return tell(writer, *what, subject=told.subject, predicate=told.predicate, **options)
 

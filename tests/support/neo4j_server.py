@@ -89,7 +89,7 @@ def from_maven(heap="2g", page_cache="512m"):
     java_home = os.environ.get("JAVA_HOME")
     java = shutil.which("java", path=Path(java_home, "bin") if java_home else None)
     if not java:
-        raise NoServer("WHILOM_TEST_NEO4J_URI is not set, no Docker engine answers, and Java is missing")
+        raise NoServer("Java is missing")
     jars = _jars()
     with tempfile.TemporaryDirectory(prefix="whilom-neo4j-") as folder:
         home, port = Path(folder), _free_port()
@@ -118,7 +118,7 @@ def _jars():
     if jars.is_dir():
         return jars
     if not (maven := shutil.which("mvn")):
-        raise NoServer("WHILOM_TEST_NEO4J_URI is not set, no Docker engine answers, and Maven is missing")
+        raise NoServer("Maven is missing")
     cache.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=cache) as folder:
         Path(folder, "pom.xml").write_text(POM.format(version=VERSION))

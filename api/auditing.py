@@ -1,0 +1,58 @@
+"""Reading, checking and trimming the audit log. Reading the log is not itself logged."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from whilom import arguments
+from whilom.connection import Viewpoint
+from whilom.engine import audit, scanning, times
+from whilom.engine.errors import InputError, shown
+from whilom.engine.ledger import Ledger
+from whilom.engine.ports import Reader, T
+from whilom.engine.proofs import AuditCheck, AuditEntry
+from whilom.reads import stream
+
+
+class Auditing(Viewpoint):
+    def _of_the_log(self, work: Callable[[Reader], T]) -> T:
+        self._connection.reads.flush()
+        return self._connection.store.read(self._caller.tenant, work)
+
+    def audit_log(self, *, actor: str | None = None, after: int = 0) -> Iterator[AuditEntry]:
+        """The entries past the number `after`, oldest first."""
+        if after != 0:
+            arguments.count(after, "after", 10**15 - 1)
+
+        def step(past: int) -> tuple[list[AuditEntry], int | None]:
+            page = self._of_the_log(lambda tx: audit.entries(tx, past, scanning.PAGE))
+            wanted = [entry for entry in page if actor in (None, entry.actor)]
+            return wanted, page[-1].seq if len(page) == scanning.PAGE else None
+
+        return stream(step, after)
+
+    def audit_head(self) -> str:
+        """The newest entry's number and hash. Kept elsewhere, it shows if the whole log is ever rewritten."""
+        return self._of_the_log(audit.head)
+
+    def verify_audit(self, head: str | None = None) -> AuditCheck:
+        """Checks every entry and link, and that a `head` kept earlier is in the chain."""
+        kept = None
+        if head is not None:
+            if not isinstance(head, str) or not (parts := re.fullmatch(r"(\d{1,15}):([0-9a-f]{64}|)", head.strip())):
+                raise InputError(f"{shown(head)} is not a head of the audit log. Give one as audit_head() returned it.")
+            kept = int(parts[1]), parts[2]
+        return self._of_the_log(lambda tx: audit.check(tx, kept))
+
+    def audit_retention(self) -> int | None:
+        """For how many days entries are kept. None, the default, is for ever."""
+        return self._of_the_log(lambda tx: tx.head().audit_days or None)
+
+    def set_audit_retention(self, days: int | None) -> None:
+        """Older entries are dropped now, and then as new ones are written."""
+        kept = 0 if days is None else arguments.count(days, "days", 365_000)
+
+        def work(ledger: Ledger) -> None:
+            ledger.tx.put_head(ledger.tx.head()._replace(audit_days=kept, audit_pruned_at=times.UNKNOWN))
+            ledger.detail["days"] = kept
+
+        self._write("set_audit_retention", work)

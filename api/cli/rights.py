@@ -1,0 +1,117 @@
+"""The commands for a subject's other rights."""
+
+import os
+from argparse import Namespace
+from collections.abc import Sequence
+
+from whilom.cli import erasing, objects, output
+from whilom.cli.commands import Commands, memory
+from whilom.engine import phrases
+from whilom.engine.errors import FileError, InputError
+from whilom.engine.proofs import Recipient, Restriction
+
+
+def register(commands: Commands) -> None:
+    command = commands.add("access", _access, "everything held on a subject", view=False)
+    command.add_argument("subject")
+    command.add_argument("--html", metavar="FILE", help="write it as a readable page")
+    erasing.add_narrowing(command)
+
+    command = commands.add("recipients", _recipients, "the actors that were served a subject's records", view=False)
+    whose = command.add_mutually_exclusive_group(required=True)
+    whose.add_argument("subject", nargs="?")
+    whose.add_argument("--receipt", help="after an erasure: its receipt's id or file")
+    erasing.add_narrowing(command)
+
+    command = commands.add("rectify", _rectify, "replace a wrong record, and mark what derives from it stale")
+    command.add_argument("id")
+    command.add_argument("--text", help="for an episode or a note")
+    command.add_argument("--object", help="for a claim")
+    objects.add_type_flag(command, "entity")
+    command.add_argument("--valid-from", "--from", metavar="T")
+    command.add_argument("--valid-to", "--to", metavar="T")
+
+    command = commands.add("restrict", _restrict, "take a subject's records out of every answer", view=False)
+    command.add_argument("subject")
+    erasing.add_narrowing(command)
+
+    command = commands.add("unrestrict", _unrestrict, "lift a restriction", view=False)
+    command.add_argument("subject")
+    erasing.add_narrowing(command, mentions=False)
+
+    commands.add("restrictions", _restrictions, "list the restrictions in force", view=False)
+
+
+def _access(args: Namespace) -> None:
+    with memory(args) as mem:
+        report = mem.access(args.subject, **erasing.narrowing(args))
+    if args.html is not None:
+        from whilom.adapters.pages import subject_page
+
+        _write_new(args.html, subject_page(report))
+    if args.json:
+        return output.as_json(report)
+    if args.html is not None:
+        return output.say(f"Wrote {phrases.counted(len(report.records), 'record')} to {args.html}.")
+    output.facts(report.facts)
+    output.say()
+    return output.records([*(reached.record for reached in report.records), *report.sources], "No records.")
+
+
+def _write_new(path: str, text: str) -> None:
+    try:
+        with open(path, "x", encoding="utf-8", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            file.write(text)
+    except OSError as error:
+        raise FileError(f"Can't write {path}: {error.strerror}. Name a new file.") from None
+
+
+def _recipients(args: Namespace) -> None:
+    with memory(args) as mem:
+        whose = [args.subject] if args.receipt is None else erasing.receipts_named(mem, args.receipt)
+        if len(whose) > 1:
+            raise InputError("That file holds several receipts. Give one, or its id.")
+        found: Sequence[Recipient] = mem.recipients(whose[0], **erasing.narrowing(args))
+    if args.json:
+        return output.as_json(found)
+    rows = (
+        [who.actor or "-", *(phrases.time(at.replace(microsecond=0)) for at in (who.first, who.last))]
+        + [f"{count:,}" for count in (who.times, len(who.records), who.copies)]
+        for who in found
+    )
+    return output.table(("actor", "first", "last", "times", "records", "full copies"), rows, "Nobody was served them.")
+
+
+def _rectify(args: Namespace) -> None:
+    value = None if args.object is None else objects.typed(args.object, args.type)
+    with memory(args) as mem:
+        done = mem.rectify(args.id, text=args.text, object=value, valid_from=args.valid_from, valid_to=args.valid_to)
+    if args.json:
+        return output.as_json(done)
+    print(done.id, flush=True)
+    return output.remark(f"{phrases.counted(len(done.stale), 'derived record')} went stale.")
+
+
+def _restrict(args: Namespace) -> None:
+    with memory(args) as mem:
+        made = mem.restrict(args.subject, **erasing.narrowing(args))
+    return output.as_json(made) if args.json else _list([made])
+
+
+def _unrestrict(args: Namespace) -> None:
+    with memory(args) as mem:
+        lifted = mem.unrestrict(args.subject, **erasing.narrowing(args))
+    return output.as_json(lifted) if args.json else output.say(f"Lifted {phrases.counted(len(lifted), 'restriction')}.")
+
+
+def _restrictions(args: Namespace) -> None:
+    with memory(args) as mem:
+        found = mem.restrictions()
+    return output.as_json(found) if args.json else _list(found)
+
+
+def _list(found: Sequence[Restriction]) -> None:
+    rows = (
+        [r.subject, phrases.time(r.since.replace(microsecond=0)), ", ".join(phrases.labels(r.scope))] for r in found
+    )
+    output.table(("restricted", "since", "scope"), rows, "No restrictions.")

@@ -1,0 +1,108 @@
+"""Copies and backups of whole stores."""
+
+import os
+from collections.abc import Iterable
+from contextlib import ExitStack, closing
+from functools import partial
+from pathlib import Path
+
+from whilom import arguments
+from whilom.arguments import Progress
+from whilom.connection import Connection, Location, open_store
+from whilom.engine import copying, drafts, limits, names
+from whilom.engine.errors import FileError, InputError, NotFoundError, shown
+from whilom.engine.ledger import Caller
+from whilom.engine.ports import Store
+from whilom.engine.proofs import CopyReport
+from whilom.engine.scopes import View
+from whilom.memory import Memory, checked_actor
+
+Auth = tuple[str, str] | None
+
+
+def copy(
+    source: Location | Memory,
+    target: Location | Memory,
+    *,
+    tenants: Iterable[str] | None = None,
+    auth: Auth = None,
+    target_auth: Auth = None,
+    actor: str | None = None,
+    progress: Progress | None = None,
+) -> list[CopyReport]:
+    """Copies every tenant, or `tenants`, into a store that doesn't have them. A `Memory` stands for its store."""
+    return _copy("copy", source, target, tenants, auth, target_auth, actor, progress)
+
+
+def backup(
+    source: Location | Memory,
+    path: Location,
+    *,
+    tenants: Iterable[str] | None = None,
+    auth: Auth = None,
+    actor: str | None = None,
+    progress: Progress | None = None,
+) -> list[CopyReport]:
+    """Copies a store, which may be in use, into a new SQLite file. The file appears only once it is whole."""
+    if not isinstance(path, str | os.PathLike) or "://" in str(path) or str(path).strip() in ("", ":memory:"):
+        raise InputError("A backup goes to a file. Give a path, or use copy for another kind of store.")
+    final = Path(os.path.expanduser(path))
+    unfinished = Path(f"{final}.partial")
+    for taken in filter(os.path.lexists, (final, unfinished, f"{final}-wal")):
+        raise FileError(f"{taken} exists, and a backup overwrites nothing. Remove it, or name another file.")
+    try:
+        reports = _copy("backup", source, unfinished, tenants, auth, None, actor, progress)
+        unfinished.rename(final)
+    finally:
+        unfinished.unlink(missing_ok=True)
+    return reports
+
+
+def _copy(
+    action: str,
+    source: Location | Memory,
+    target: Location | Memory,
+    tenants: Iterable[str] | None,
+    auth: Auth,
+    target_auth: Auth,
+    actor: str | None,
+    progress: Progress | None,
+) -> list[CopyReport]:
+    with ExitStack() as stack:
+
+        def store_of(place: Location | Memory, credentials: Auth, *, create: bool) -> Store:
+            if isinstance(place, Memory):
+                place._connection.reads.flush()
+                return place._connection.store
+            return stack.enter_context(
+                closing(open_store(place, auth=credentials, database=None, create=create, timeout=60))
+            )
+
+        origin = store_of(source, auth, create=False)
+        wanted = _tenants(origin, tenants)
+        destination = store_of(target, target_auth, create=True)
+        for tenant in wanted:
+            copying.check_free(destination, tenant)
+        tell = arguments.progress(progress)
+        own = source._caller.actor if isinstance(source, Memory) else None
+        reports = []
+        for tenant in wanted:
+            # Logged first, so that the copy's chain is the same as the original's.
+            connection = Connection(origin, tenant, source._connection.time if isinstance(source, Memory) else None)
+            connection.write(Caller(tenant, View(), checked_actor(actor) or own), action, lambda ledger: None)
+            work = partial(copying.copy, target=destination, tenant=tenant, progress=partial(tell, tenant))
+            reports.append(origin.read(tenant, work))
+        # Starting an interrupted copy again deletes its first attempt.
+        destination.scrub(5)
+        return reports
+
+
+def _tenants(store: Store, tenants: Iterable[str] | None) -> list[str]:
+    held = store.tenants()
+    if tenants is None:
+        return held
+    listed = drafts.several(tenants, "tenants", limits.BATCH_WRITES)
+    wanted = list(dict.fromkeys(names.name(tenant, "A tenant", limits.LABEL_CHARS) for tenant in listed))
+    for absent in set(wanted).difference(held):
+        raise NotFoundError(f"The store has no tenant {shown(absent)}. Check the name.")
+    return wanted

@@ -1,0 +1,90 @@
+"""Holds audit entries for reads, and writes them in batches from a thread of its own."""
+
+import atexit
+import logging
+import os
+import threading
+import weakref
+from collections.abc import Callable, Sequence
+
+from whilom.engine.audit import Event
+from whilom.engine.errors import UnavailableError, WhilomError
+
+_DELAY = 1.0
+_MOST_WAITING = 1_000_000
+
+_logs: "weakref.WeakSet[ReadLog]" = weakref.WeakSet()
+
+
+class ReadLog:
+    def __init__(self, store: Callable[[Sequence[Event]], None]) -> None:
+        self._store = store
+        self.reset()
+        _logs.add(self)
+
+    def reset(self) -> None:
+        self._waiting: list[Event] = []
+        self._timer: threading.Timer | None = None
+        self._lock = threading.Lock()
+        self._flushing = threading.Lock()
+
+    def add(self, event: Event) -> None:
+        with self._lock:
+            if len(self._waiting) >= _MOST_WAITING:
+                raise UnavailableError(
+                    "Reads can't be written to the audit log. Make the store writable, or open it with "
+                    "audit_reads=False."
+                )
+            self._waiting.append(event)
+            self._arm()
+
+    def _arm(self) -> None:
+        if self._timer is None:
+            self._timer = threading.Timer(_DELAY, self._flush_or_retry)
+            self._timer.daemon = True
+            self._timer.start()
+
+    def flush(self) -> None:
+        with self._flushing:
+            with self._lock:
+                events, self._waiting = self._waiting, []
+                if self._timer:
+                    self._timer.cancel()
+                self._timer = None
+            try:
+                if events:
+                    self._store(events)
+            except BaseException:
+                with self._lock:
+                    self._waiting[:0] = events
+                raise
+
+    def _flush_or_retry(self) -> None:
+        try:
+            self.flush()
+        except WhilomError:
+            with self._lock:
+                if self._waiting:
+                    self._arm()
+
+    def close(self) -> None:
+        try:
+            self.flush()
+        except WhilomError as error:
+            logging.getLogger("whilom").warning("%d reads are not in the audit log. %s", len(self._waiting), error)
+            self._waiting.clear()
+
+
+@atexit.register
+def _close_all() -> None:
+    for log in list(_logs):
+        log.close()
+
+
+def _forget_the_parents_reads() -> None:
+    for log in _logs:
+        log.reset()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_forget_the_parents_reads)

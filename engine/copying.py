@@ -1,0 +1,69 @@
+"""Copies a tenant between any two stores, with its ids, recorded times, lineage, receipts and audit chain."""
+
+from collections.abc import Callable, Collection
+from functools import partial
+from itertools import islice
+
+from whilom.engine import audit, receipts, scanning, suppression
+from whilom.engine.errors import InputError, shown
+from whilom.engine.ports import Reader, Store, Writer
+from whilom.engine.proofs import CopyReport
+from whilom.engine.records import Head, Match, Name, Record
+
+SHELVES = (audit.SHELF, receipts.SHELF, receipts.UNFINISHED, suppression.SHELF)
+
+
+def check_free(target: Store, tenant: str) -> None:
+    head = target.read(tenant, lambda tx: tx.head())
+    if (head.seq or head.audit_seq) and not head.copying:
+        raise InputError(f"The target already has the tenant {shown(tenant)}. Copy into a store that doesn't.")
+
+
+def copy(source: Reader, target: Store, tenant: str, progress: Callable[[int, int], None]) -> CopyReport:
+    """Writes in many transactions. Until the last, the target's tenant is marked as not to be used."""
+    check_free(target, tenant)
+    write = partial(target.write, tenant)
+    while write(_clear_some):
+        pass
+
+    head, records, facts = source.head(), 0, 0
+    for page in scanning.record_pages(source):
+        progress(page[0].seq - 1, head.seq)
+        names = source.names({key for record in page for key in record.names()})
+        write(partial(_add_records, page, names.values()))
+        records += len(page)
+    for pairs in scanning.pair_pages(source, told=False):
+        edges = [edge for found in source.edges([Match(*pair) for pair in pairs]) for edge in found]
+        write(lambda tx: tx.swap_edges((), edges))  # noqa: B023 - called before the loop moves on
+        facts += len(edges)
+    for shelf in SHELVES:
+        items = scanning.items(source, shelf)
+        while some := dict(islice(items, scanning.PAGE)):
+            write(lambda tx: tx.put_items(shelf, some))  # noqa: B023
+    write(lambda tx: tx.put_head(head))
+    progress(head.seq, head.seq)
+    return CopyReport(tenant=tenant, records=records, facts=facts, audit_head=audit.head(source))
+
+
+def _add_records(records: list[Record], names: Collection[Name], tx: Writer) -> None:
+    tx.put_names(names)
+    tx.add_records(records)
+
+
+def _clear_some(tx: Writer) -> bool:
+    """Marks the tenant, and removes part of what an interrupted copy left. Returns whether there was any."""
+    if not tx.head().copying and (tx.head().seq or tx.head().audit_seq):
+        raise InputError("The target was written to as the copy began. Copy into a store that is not in use.")
+    tx.put_head(Head(copying=True))
+    if pairs := next(scanning.pair_pages(tx, told=False), None):
+        tx.swap_edges([edge for found in tx.edges([Match(*pair) for pair in pairs]) for edge in found], ())
+    elif records := next(scanning.record_pages(tx), None):
+        tx.delete_records(records)
+        # A name comes back with any later record of the new copy that has it.
+        tx.put_names((), drop={key for record in records for key in record.names()})
+    else:
+        held = {shelf: tx.items(shelf, limit=scanning.PAGE) for shelf in SHELVES}
+        for shelf, items in held.items():
+            tx.put_items(shelf, dict.fromkeys(items))
+        return any(held.values())
+    return True

@@ -1,0 +1,49 @@
+"""Restriction of processing: a subject's records stay stored, and count for nothing until it is lifted."""
+
+from collections.abc import Collection
+
+from whilom.engine import upkeep
+from whilom.engine.ports import Reader, Writer
+from whilom.engine.records import Record
+from whilom.engine.subjects import Subject, follow_aliases
+
+WITH_MENTIONS = "mentions"
+"""As a restriction's `op`: it also covers records that only mention the subject."""
+
+
+def in_force(tx: Reader) -> list[Record]:
+    if not tx.head().has_restrictions:
+        return []
+    return [record for record in tx.records("kind", ["restriction"]) if record.state.withdrawn_at is None]
+
+
+def _subjects(tx: Reader) -> list[Subject]:
+    subjects = [Subject(record.about[0], record.scope, record.op == WITH_MENTIONS) for record in in_force(tx)]
+    follow_aliases(tx, subjects)
+    return subjects
+
+
+def may_change(tx: Reader, new: Collection[Record]) -> bool:
+    """Whether these records, just stored, can change what is restricted."""
+    parents = {parent for record in new for parent in record.parents}
+    if parents and any(parent.state.restricted for parent in tx.records("id", parents)):
+        return True
+    return any(subject.reason(record) for subject in _subjects(tx) for record in new)
+
+
+def wrong_states(tx: Reader) -> list[Record]:
+    """The records whose `restricted` differs from what the restrictions give, each in its right state."""
+    seeds = {id for subject in _subjects(tx) for id in subject.seeds(tx)}
+    due = {record.id: record for record in tx.reach(seeds, down=True)} if seeds else {}
+    return [
+        record._replace(state=record.state._replace(restricted=record.id in due))
+        for record in (*due.values(), *tx.records("restricted"))
+        if record.state.restricted != (record.id in due)
+    ]
+
+
+def refresh(tx: Writer, done: upkeep.Difference) -> list[Record]:
+    changed = wrong_states(tx)
+    with upkeep.rebuilding(tx, upkeep.claims_touched(tx, changed), done):
+        tx.put_states({record.id: record.state for record in changed})
+    return changed

@@ -1,0 +1,84 @@
+"""Which records are a person's: the seeds of an erasure, a restriction or an access request."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from whilom.engine import names, scanning, scopes, words
+from whilom.engine.ports import Reader
+from whilom.engine.records import Record
+from whilom.engine.scopes import SHARED
+from whilom.engine.trust import STANDARD
+
+Reason = Literal["selected", "author", "about", "claim", "scope", "source", "mention", "derived"]
+
+
+class KnownAs(NamedTuple):
+    """One of a subject's names. It means them in `scope` and in narrower ones."""
+
+    key: str
+    spelling: str
+    scope: str
+
+
+class Subject:
+    def __init__(self, name: str, scope: str = SHARED, mentions: bool = True) -> None:
+        self.names = [KnownAs(names.entity_key(name), name, scope)]
+        self.mentions = mentions
+
+    def reason(self, record: Record) -> Reason | None:
+        """Why the record is theirs, if it is."""
+        here = [name for name in self.names if scopes.covers(record.scope, name.scope)]
+        keys = {name.key for name in here}
+        if not keys.isdisjoint(record.names()):
+            return "claim" if record.kind == "claim" else "about"
+        if record.author and names.entity_key(record.author) in keys:
+            return "author"
+        if not keys.isdisjoint(map(names.entity_key, scopes.decode(record.scope).values())):
+            return "scope"
+        # Someone else's restriction must not be lifted because their name contains this one.
+        if self.mentions and record.kind != "restriction":
+            texts = list(words.texts(record))
+            if any(words.mentions(text, name.spelling) for name in here for text in texts):
+                return "mention"
+        return None
+
+    def seeds(self, tx: Reader) -> dict[str, tuple[Reason, str | None]]:
+        """Each seed's id with its reason and, for an episode, the claim that came from it."""
+        candidates = {record.id: record for record in tx.records("name", {name.key for name in self.names})}
+        for spelling in {name.key: name.spelling for name in self.names}.values():
+            candidates |= {record.id: record for record in scanning.containing(tx, spelling)}
+        reasons = {id: reason for id, record in candidates.items() if (reason := self.reason(record))}
+        seeds: dict[str, tuple[Reason, str | None]] = {id: (reason, None) for id, reason in reasons.items()}
+        cited = {source: id for id, reason in reasons.items() if reason == "claim" for source in candidates[id].sources}
+        for source in tx.records("id", cited) if cited else ():
+            if source.kind == "episode" and reasons.get(source.id, "mention") == "mention":
+                seeds[source.id] = ("source", cited[source.id])
+        return seeds
+
+    def follow(self, known: KnownAs, alias: Record) -> Iterator[KnownAs]:
+        """Takes on the alias's other name, within the alias's scope, unless it has that name already."""
+        if scopes.conflicts(known.scope, alias.scope):
+            return
+        scope = scopes.union(known.scope, [alias.scope])
+        for key, spelling in alias.names().items():
+            if not any(name.key == key and scopes.covers(scope, name.scope) for name in self.names):
+                self.names.append(KnownAs(key, spelling, scope))
+                yield self.names[-1]
+
+
+def follow_aliases(tx: Reader, subjects: Sequence[Subject]) -> None:
+    """A retracted or quarantined alias is not followed: its other name may be someone else's."""
+    frontier = [(subject, name) for subject in subjects for name in subject.names]
+    while frontier and tx.head().has_aliases:
+        aliases: dict[str, list[Record]] = defaultdict(list)
+        for alias in tx.records("alias", {name.key for _, name in frontier}):
+            if alias.trust >= STANDARD and alias.state.withdrawn_at is None:
+                for key in alias.names():
+                    aliases[key].append(alias)
+        frontier = [
+            (subject, other)
+            for subject, name in frontier
+            for alias in aliases[name.key]
+            for other in subject.follow(name, alias)
+        ]

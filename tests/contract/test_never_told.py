@@ -1,0 +1,130 @@
+"""After an erasure, a memory answers as a fresh one that was told only the survivors."""
+
+import os
+import random
+from dataclasses import replace
+
+import pytest
+
+from support import naive
+from support.histories import SCOPES, History
+from support.ticks import tick, utc
+from whilom.engine.ledger import Ledger
+
+SCALE = int(os.environ.get("WHILOM_TEST_SCALE", "1"))
+CLAIMS = ("set", "add", "end", "correct")
+
+
+@pytest.fixture(autouse=True)
+def _any_end_is_taken(monkeypatch):
+    """Whether an `end` is refused depends on what is there, so the fresh store could refuse a survivor."""
+    monkeypatch.setattr(Ledger, "_check_not_wider", lambda self, claim: None)
+
+
+def drawn(rng, history, seq):
+    """A record in random letter case, so that erasure must also forget how a name was first spelt."""
+    told = history.random_record(rng, seq)
+    if told.op == "remember":
+        told = replace(told, value=rng.choice("ABCDxxxx"))
+    fields = ("subject", "predicate", "value", "replacing")
+    return replace(told, **{f: rng.choice((str.lower, str.upper))(v) for f in fields if (v := getattr(told, f))})
+
+
+def seeds_of_subject(log, labels, subject):
+    names = {(subject, frozenset())}
+    for _ in log:
+        for alias in naive.aliases(log, 999, 1):
+            ends = {alias.subject.upper(), alias.value.upper()}
+            names |= {(end, scope | alias.scope) for name, scope in names if name in ends for end in ends}
+    seeds = set()
+    for told in log:
+        here = {name for name, scope in names if scope <= told.scope}
+        said = [told.value, told.replacing, told.subject if told.op not in ("remember", "retract") else None]
+        if here & {word.upper() for word in said if word}:
+            seeds.add(told.seq)
+            if told.op in CLAIMS:
+                seeds |= {source.seq for source in log if source.seq in told.sources and source.op == "remember"}
+        if labels[told.seq]["author"] in here:
+            seeds.add(told.seq)
+    return seeds
+
+
+def choose_erasure(rng, history, labels):
+    """The arguments for `erase`, and the records that the design says it starts from."""
+    log, by = history.log, rng.choice(("subject", "subject", "records", "records", "session", "origin", "scope"))
+    if by == "subject":
+        subject = rng.choice("ABCDE")
+        return {"subject": subject}, seeds_of_subject(log, labels, subject)
+    if by == "records":
+        seeds = {told.seq for told in rng.sample(log, 3)}
+        return {"records": [history.reports[seq].id for seq in seeds]}, seeds
+    if by == "scope":
+        scope = rng.choice(SCOPES[1:])
+        return {"scope": dict(scope)}, {told.seq for told in log if scope <= told.scope}
+    return {by: "one"}, {told.seq for told in log if labels[told.seq][by] == "one"}
+
+
+def answers(history, reader, known_at, ticks):
+    view, seqs = history.view(reader), {id: seq for seq, id in history.ids().items()}
+
+    def plain(value):
+        if isinstance(value, dict):
+            return {key: plain(item) for key, item in value.items()}
+        return list(map(plain, value)) if isinstance(value, list) else seqs.get(value, value)
+
+    facts = view.history(known_at=known_at)
+    found = [*facts, *view.history(known_at=known_at, min_trust="verified"), *view.records(known_at=known_at)]
+    found += [view.why(fact, known_at=known_at) for fact in facts]
+    found += [fact for n in ticks for fact in view.facts(as_of=tick(n), known_at=known_at)]
+    return [plain(result.model_dump(mode="json")) for result in found]
+
+
+def test_every_read_equals_that_of_a_store_told_only_the_survivors(place, make_place):
+    erased_some = 0
+    for seed in range(SCALE * {"networkx": 30, "sqlite": 10, "neo4j": 3}[place.kind]):
+        rng, now, labels = random.Random(seed), [utc(2030, 1, 1)], {}
+        history = History(place.open(str(seed), clock=lambda now=now: now[-1]))
+        for seq in range(24):
+            now.append(utc(2030, 1, 1 + seq))
+            labels[seq] = {name: rng.choice(("one", "two", "three", None)) for name in ("session", "origin")}
+            labels[seq]["author"] = rng.choice("ABCDEEFFFFFF")
+            history.tell(drawn(rng, history, seq), **labels[seq])
+
+        selectors, doomed = choose_erasure(rng, history, labels)
+        for told in history.log:
+            if doomed & {*told.sources, told.target}:
+                doomed.add(told.seq)
+        before, plan = set(history.view(None).history()), history.mem.plan_erasure(**selectors)
+        receipt = history.mem.erase(plan)
+        assert set(receipt.records) == set(plan.ids) == {history.reports[seq].id for seq in doomed}, seed
+        assert history.mem.check().ok, seed
+        assert history.mem.verify(receipt, subject=selectors.get("subject")).ok, seed
+        _check_the_plan_foresaw(plan, before, set(history.view(None).history()), seed)
+        erased_some += 0 < len(doomed) < len(history.log)
+
+        fresh = History(make_place("networkx").open(clock=lambda now=now: now[-1]))
+        for told in history.log:
+            if told.seq not in doomed:
+                now.append(history.reports[told.seq].recorded_at)
+                fresh.tell(told, **labels[told.seq])
+        now.append(utc(2031, 1, 1))
+        for known_at in (None, *now[1:25]):
+            reader, ticks = rng.choice((*SCOPES, None)), range(naive.FIRST, naive.LAST + 1)
+            assert answers(history, reader, known_at, ticks) == answers(fresh, reader, known_at, ticks), seed
+        for reader in (*SCOPES, None):
+            assert answers(history, reader, None, ()) == answers(fresh, reader, None, ()), seed
+    assert erased_some >= 2
+
+
+def _check_the_plan_foresaw(plan, before, after, seed):
+    def caseless(facts):
+        return {
+            (f.subject.lower(), f.predicate.lower(), f.object.lower(), f.valid_from, f.valid_to, f.claims)
+            for f in facts
+        }
+
+    assert caseless(after) - caseless(before) <= caseless(
+        [*plan.kept_facts, *plan.restored_facts, *plan.changed_facts]
+    ), seed
+    assert caseless([*plan.kept_facts, *plan.restored_facts, *plan.changed_facts]) <= caseless(after), seed
+    assert caseless([*plan.own_facts, *plan.others_facts]) <= caseless(before) - caseless(after), seed
