@@ -90,8 +90,7 @@ def _copy(
             # Logged first, so that the copy's chain is the same as the original's.
             connection = Connection(origin, tenant, source._connection.time if isinstance(source, Memory) else None)
             connection.write(Caller(tenant, View(), checked_actor(actor) or own), action, lambda ledger: None)
-            work = partial(copying.copy, target=destination, tenant=tenant, progress=partial(tell, tenant))
-            reports.append(origin.read(tenant, work))
+            reports.append(copying.copy(origin, destination, tenant, partial(tell, tenant)))
         # Starting an interrupted copy again deletes its first attempt.
         destination.scrub(5)
         return reports

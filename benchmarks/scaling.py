@@ -14,13 +14,13 @@ TIMED = 50
 VALUES_PER_SUBJECT = 5
 
 
-def in_one_slot(name, write):
-    """Each write is a call of its own, from the first to the last."""
+def in_one_slot(mem, name, write):
     for subject, size in (("small", 100), ("large", WRITES)):
-        for number in range(size - TIMED // 2):
-            write(f"{name} {subject}", number)
+        with mem.batch() as batch:
+            for number in range(size - TIMED // 2):
+                write(batch, f"{name} {subject}", number)
     return harness.medians(
-        (partial(write, f"{name} small", 100 + n), partial(write, f"{name} large", WRITES + n))
+        (partial(write, mem, f"{name} small", 100 + n), partial(write, mem, f"{name} large", WRITES + n))
         for n in range(-TIMED // 2, TIMED // 2)
     )
 
@@ -28,13 +28,13 @@ def in_one_slot(name, write):
 def writes(mem):
     rng = random.Random(1)
     kinds = {
-        "change of value, 100th and 10,000th": lambda s, n: mem.set(s, "p", f"v{n}", valid_from=tick(n)),
-        "the same, between two values": lambda s, n: mem.set(s, "p", f"v{n % 2}", valid_from=tick(n)),
-        "the same, each older than all before": lambda s, n: mem.set(s, "p", f"v{n}", valid_from=tick(-n)),
-        "value added, 100th and 10,000th": lambda s, n: mem.add(s, "p", f"v{n}", valid_from=tick(n)),
-        "the same, with random starts": lambda s, n: mem.add(s, "p", f"v{n}", valid_from=tick(rng.randrange(999))),
+        "change of value, 100th and 10,000th": lambda to, s, n: to.set(s, "p", f"v{n}", valid_from=tick(n)),
+        "the same, between two values": lambda to, s, n: to.set(s, "p", f"v{n % 2}", valid_from=tick(n)),
+        "the same, each older than all before": lambda to, s, n: to.set(s, "p", f"v{n}", valid_from=tick(-n)),
+        "value added, 100th and 10,000th": lambda to, s, n: to.add(s, "p", f"v{n}", valid_from=tick(n)),
+        "the same, with random starts": lambda to, s, n: to.add(s, "p", f"v{n}", valid_from=tick(rng.randrange(999))),
     }
-    met = [harness.report(work, *in_one_slot(work, write), 3) for work, write in kinds.items()]
+    met = [harness.report(work, *in_one_slot(mem, work, write), 3) for work, write in kinds.items()]
 
     return all(met)
 

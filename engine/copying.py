@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection
 from functools import partial
 from itertools import islice
+from operator import methodcaller
 
 from whilom.engine import audit, receipts, scanning, suppression
 from whilom.engine.errors import InputError, shown
@@ -19,9 +20,15 @@ def check_free(target: Store, tenant: str) -> None:
         raise InputError(f"The target already has the tenant {shown(tenant)}. Copy into a store that doesn't.")
 
 
-def copy(source: Reader, target: Store, tenant: str, progress: Callable[[int, int], None]) -> CopyReport:
+def copy(source: Store, target: Store, tenant: str, progress: Callable[[int, int], None]) -> CopyReport:
     """Writes in many transactions. Until the last, the target's tenant is marked as not to be used."""
-    check_free(target, tenant)
+    # The read may be run again, so the mark stays until it has succeeded.
+    head, report = source.read(tenant, lambda tx: (tx.head(), _copy_rows(tx, target, tenant, progress)))
+    target.write(tenant, lambda tx: tx.put_head(head))
+    return report
+
+
+def _copy_rows(source: Reader, target: Store, tenant: str, progress: Callable[[int, int], None]) -> CopyReport:
     write = partial(target.write, tenant)
     while write(_clear_some):
         pass
@@ -34,13 +41,12 @@ def copy(source: Reader, target: Store, tenant: str, progress: Callable[[int, in
         records += len(page)
     for pairs in scanning.pair_pages(source, told=False):
         edges = [edge for found in source.edges([Match(*pair) for pair in pairs]) for edge in found]
-        write(lambda tx: tx.swap_edges((), edges))  # noqa: B023 - called before the loop moves on
+        write(methodcaller("swap_edges", (), edges))
         facts += len(edges)
     for shelf in SHELVES:
         items = scanning.items(source, shelf)
         while some := dict(islice(items, scanning.PAGE)):
-            write(lambda tx: tx.put_items(shelf, some))  # noqa: B023
-    write(lambda tx: tx.put_head(head))
+            write(methodcaller("put_items", shelf, some))
     progress(head.seq, head.seq)
     return CopyReport(tenant=tenant, records=records, facts=facts, audit_head=audit.head(source))
 
