@@ -24,7 +24,7 @@ body { font: 15px/1.5 system-ui, sans-serif; max-width: 70rem; margin: 2rem auto
 table { border-collapse: collapse; width: 100% }
 th, td { text-align: left; vertical-align: top; padding: .4rem .8rem .4rem 0; border-top: 1px solid #8885 }
 td { white-space: pre-wrap; overflow-wrap: break-word; max-width: 32rem; unicode-bidi: isolate }
-td:first-child { white-space: nowrap }
+td:nth-child(2) { min-width: 7em }
 """
 
 

@@ -48,8 +48,9 @@ def backup(
         raise InputError("A backup goes to a file. Give a path, or use copy for another kind of store.")
     final = Path(os.path.expanduser(path))
     unfinished = Path(f"{final}.partial")
-    for taken in filter(os.path.lexists, (final, unfinished, f"{final}-wal")):
-        raise FileError(f"{taken} exists, and a backup overwrites nothing. Remove it, or name another file.")
+    for taken in (final, unfinished, Path(f"{final}-wal")):
+        if os.path.lexists(taken):
+            raise FileError(f"{taken} exists, and a backup overwrites nothing. Remove it, or name another file.")
     try:
         reports = _copy("backup", source, unfinished, tenants, auth, None, actor, progress)
         unfinished.rename(final)

@@ -1,5 +1,7 @@
 """A subject's other rights: access, rectification, restriction, and knowing who was served."""
 
+from typing import Any
+
 from whilom.connection import Viewpoint
 from whilom.engine import drafts, limits, names, records, restriction, scopes, selection, times, values
 from whilom.engine.errors import InputError, NotFoundError, shown
@@ -49,7 +51,7 @@ class Rights(Viewpoint):
     ) -> Rectification:
         """Retracts a wrong record, which makes all derived from it stale, and stores it again with these changes."""
         id = drafts.record_id(id)
-        changes: dict[str, str | int] = {}
+        changes: dict[str, Any] = {}
         if text is not None:
             changes["text"] = names.checked(text, "The text", limits.TEXT_CHARS)
         if object is not None:
@@ -100,7 +102,7 @@ class Rights(Viewpoint):
         return self._read("restrictions", lambda tx, now: list(map(_shown, restriction.in_force(tx))))
 
 
-def _replacement(wrong: records.Record, changes: dict[str, str | int]) -> records.Record:
+def _replacement(wrong: records.Record, changes: dict[str, Any]) -> records.Record:
     """It keeps the author and the sources, so that an erasure still reaches it."""
     allowed = {"episode": {"text"}, "note": {"text"}, "claim": {"object", "object_key", "valid_from", "valid_to"}}
     if not changes or not changes.keys() <= allowed.get(wrong.kind, set()) - (
@@ -112,9 +114,7 @@ def _replacement(wrong: records.Record, changes: dict[str, str | int]) -> record
         )
     if wrong.state.withdrawn_at is not None:
         raise InputError(f"Record {wrong.id} is already retracted or stale. Rectify its replacement, or tell it again.")
-    right = records.Record(
-        **wrong._asdict() | changes | {"id": records.new_id(), "key": None, "state": records.State()}
-    )
+    right = wrong._replace(id=records.new_id(), key=None, state=records.State(), **changes)
     if right.kind == "claim":
         times.check_order(right.valid_from or 0, OPEN if right.valid_to is None else right.valid_to)
     return right

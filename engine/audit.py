@@ -65,7 +65,7 @@ def entries(tx: Reader, after: int, limit: int) -> list[AuditEntry]:
     for key, stored in tx.items(SHELF, after=_key(after), limit=limit).items():
         if (entry := _parsed(stored)) is None:
             raise FormatError(f"Audit entry {key.lstrip('0')} has been altered. Run `whilom audit verify`.")
-        found.append(AuditEntry(**entry | {"at": times.to_datetime(entry["at"])}))
+        found.append(AuditEntry.model_validate(entry | {"at": times.to_datetime(entry["at"])}))
     return found
 
 

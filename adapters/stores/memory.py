@@ -88,7 +88,7 @@ class _Tenant:
         if by in ("all", "changed"):
             ids = self.lineage
         elif by == "restricted":
-            ids = [id for id, record in self.lineage.nodes(data="record") if record.state.restricted]
+            ids = [record.id for record in self._stored(self.lineage) if record.state.restricted]
         elif by == "id":
             ids = set(wanted)
         else:

@@ -46,7 +46,7 @@ class Rows:
             found = self._db.execute(sql, (tenant, *Head())).fetchall()
         # No row has the tenant 0, so one that was never written to reads as empty.
         self._tenant: int = found[0][0] if found else 0
-        stored = zip(Head(), found[0][1:] if found else Head(), strict=True)
+        stored: Iterable[tuple[Any, Any]] = zip(Head(), found[0][1:] if found else Head(), strict=True)
         self._head = Head._make(type(default)(value) for default, value in stored)
         self._base = self._tenant << _SEQ_BITS
 

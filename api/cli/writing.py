@@ -86,6 +86,8 @@ def _write(args: Namespace) -> None:
     if args.json:
         return output.as_json(report)
     describe(report)
+    if report.scope != mem.scope:
+        output.remark(f"It is in the scope {', '.join(phrases.labels(report.scope))}, like the records that it cites.")
     if told.get("replacing") is not None and report.added and not report.removed:
         output.remark("Nothing was replaced, so the new value stands beside the others. Check --replacing and --type.")
     return difference(report.removed, report.added, expected=args.verb in ("end", "correct") and not report.duplicate)
