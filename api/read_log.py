@@ -3,9 +3,11 @@
 import atexit
 import logging
 import os
+import sys
 import threading
 import weakref
 from collections.abc import Callable, Sequence
+from functools import cache
 
 from whilom.engine.audit import Event
 from whilom.engine.errors import UnavailableError, WhilomError
@@ -14,6 +16,7 @@ _DELAY = 1.0
 _MOST_WAITING = 1_000_000
 
 _logs: "weakref.WeakSet[ReadLog]" = weakref.WeakSet()
+_exiting = threading.Event()
 
 
 class ReadLog:
@@ -36,7 +39,12 @@ class ReadLog:
                     "audit_reads=False."
                 )
             self._waiting.append(event)
-            self._arm()
+            if not _exiting.is_set():
+                self._arm()
+        if _exiting.is_set():
+            self.close()
+        else:
+            _watch_for_a_workers_exit(os.getpid())
 
     def _arm(self) -> None:
         if self._timer is None:
@@ -77,8 +85,18 @@ class ReadLog:
 
 @atexit.register
 def _close_all() -> None:
+    _exiting.set()
     for log in list(_logs):
         log.close()
+
+
+@cache
+def _watch_for_a_workers_exit(process: int) -> None:
+    """A forked multiprocessing worker leaves without running atexit, but runs its own finalizers."""
+    if (workers := sys.modules.get("multiprocessing")) and workers.parent_process():
+        from multiprocessing.util import Finalize
+
+        Finalize(None, _close_all, exitpriority=0)
 
 
 def _forget_the_parents_reads() -> None:

@@ -114,7 +114,8 @@ def _replacement(wrong: records.Record, changes: dict[str, Any]) -> records.Reco
         )
     if wrong.state.withdrawn_at is not None:
         raise InputError(f"Record {wrong.id} is already retracted or stale. Rectify its replacement, or tell it again.")
-    right = wrong._replace(id=records.new_id(), key=None, state=records.State(), **changes)
+    right = wrong._replace(id=records.new_id(), rectifies=wrong.rectifies or wrong.id, key=None, state=records.State())
+    right = right._replace(**changes)
     if right.kind == "claim":
         times.check_order(right.valid_from or 0, OPEN if right.valid_to is None else right.valid_to)
     return right

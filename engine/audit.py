@@ -79,8 +79,9 @@ def walk(tx: Reader) -> Iterator[AuditEntry]:
 def check(tx: Reader, kept_head: tuple[int, str] | None) -> AuditCheck:
     problem = _first_problem(tx, kept_head)
     first = next(iter(tx.items(SHELF, limit=1)), "")
-    count = tx.head().audit_seq - int(first) + 1 if first.isdigit() else 0
-    return AuditCheck(ok=problem is None, entries=count, head=head(tx), problem=problem)
+    dropped = int(first) - 1 if first.isdigit() else tx.head().audit_seq
+    kept = tx.head().audit_seq - dropped
+    return AuditCheck(ok=problem is None, entries=kept, dropped=dropped, head=head(tx), problem=problem)
 
 
 def _first_problem(tx: Reader, kept_head: tuple[int, str] | None) -> str | None:

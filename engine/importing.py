@@ -166,7 +166,7 @@ class Import:
 
 
 def _again(claim: Record, at: int) -> Record:
-    return claim._replace(id=new_id(), valid_from=at, valid_to=OPEN, key=None, state=State())
+    return claim._replace(id=new_id(), valid_from=at, valid_to=OPEN, key=None, rectifies=None, state=State())
 
 
 def _check_related(ledger: Ledger, rows: Sequence[Row], feed: Sequence[Record]) -> None:

@@ -113,6 +113,7 @@ class Record(_WithObjects):
     text: str | None
     at: datetime | None
     target: str | None
+    rectifies: str | None
     op: str | None
     subject: str | None
     predicate: str | None

@@ -36,6 +36,8 @@ class ErasurePlan(Result):
     """Ids that were asked for and are not in the tenant."""
     sources_kept: tuple[Record, ...]
     """Notes and claims that the subject's claims cite, and that stay. They may speak of the subject unnamed."""
+    released: tuple[Record, ...]
+    """Restricted records that stay, and that the restriction would no longer cover."""
     own_facts: tuple[Fact, ...]
     others_facts: tuple[Fact, ...]
     """Facts that would be lost, and whose subject is someone else."""
@@ -93,10 +95,10 @@ class Receipt(Result):
     records: tuple[str, ...]
     suppressed: tuple[str, ...]
     """Keyed hashes of the names that imports skip."""
-    secret_id: str
-    """Tells whether another copy of the tenant has the secret that those were hashed with."""
     audit_head: str
     """The audit log's head just before this erasure's entry."""
+    seal: str
+    """A keyed hash of all the above, which this tenant, and any copy of it, can check."""
     scrub: Scrub = "pending"
     note: str = ""
 
@@ -124,6 +126,8 @@ class AuditEntry(Result):
 class AuditCheck(Result):
     ok: bool
     entries: int
+    dropped: int
+    """How many older entries the log says that retention has dropped."""
     head: str
     problem: str | None
 

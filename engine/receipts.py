@@ -1,11 +1,11 @@
 """Carries out erasures, and keeps a receipt of each."""
 
-import hashlib
 import json
 from collections.abc import Collection, Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from whilom.engine import audit, erasing, names, scanning, selection, suppression, times
+from whilom.engine.errors import InputError, shown
 from whilom.engine.ledger import Ledger
 from whilom.engine.ports import Reader, Scrub, Writer
 from whilom.engine.proofs import Receipt
@@ -30,16 +30,22 @@ class _Progress(NamedTuple):
 
     records: Sequence[str] = ()
     hashes: Sequence[str] = ()
+    aliases: Sequence[str] = ()
     receipt: str | None = None
+
+    def and_also(self, tx: Reader, found: Reach) -> "_Progress":
+        return _Progress(
+            list(dict.fromkeys([*self.records, *(record.id for record in found.records)])),
+            sorted({*self.hashes, *suppression.hashes(tx, found.names)}),
+            sorted({*self.aliases, *found.aliases}),
+            self.receipt,
+        )
 
 
 def foresee(tx: Writer, request: Selection, found: Reach) -> None:
     """Notes what a request reaches now. Erasing one subject can remove an alias that leads to the next."""
-    before = _progress(tx, request)
-    ids, hashes = {*before.records, *found.ids}, {*before.hashes, *suppression.hashes(tx, found.names)}
-    tx.put_items(
-        UNFINISHED, {_job_key(tx, request): json.dumps(_Progress(sorted(ids), sorted(hashes), before.receipt))}
-    )
+    progress = _progress(tx, request).and_also(tx, found)
+    tx.put_items(UNFINISHED, {_job_key(tx, request): json.dumps(progress)})
 
 
 def reach(tx: Reader, request: Selection) -> Reach:
@@ -49,16 +55,15 @@ def reach(tx: Reader, request: Selection) -> Reach:
 
 def carry_out(ledger: Ledger, request: Selection, found: Reach, *, suppress: bool) -> Receipt:
     tx = ledger.tx
-    before = _progress(tx, request)
-    hashes = {*before.hashes, *suppression.hashes(tx, found.names)}
-    earlier = stored(tx, before.receipt) if before.receipt else None
+    progress = _progress(tx, request).and_also(tx, found)
+    earlier = stored(tx, progress.receipt) if progress.receipt else None
     if earlier and not found.records and (earlier.suppressed or not suppress):
         ledger.detail["receipt"] = earlier.id
         return earlier
     erasing.erase(tx, found.records)
-    ids = dict.fromkeys([*(earlier.records if earlier else ()), *(r.id for r in found.records), *before.records])
-    receipt = _issue(ledger, request.by, ids, hashes if suppress else (), request)
-    tx.put_items(UNFINISHED, {_job_key(tx, request): json.dumps(_Progress((), sorted(hashes), receipt.id))})
+    ids = dict.fromkeys([*(earlier.records if earlier else ()), *progress.records])
+    receipt = _issue(ledger, request.by, ids, progress.hashes if suppress else (), request)
+    tx.put_items(UNFINISHED, {_job_key(tx, request): json.dumps(_Progress((), progress.hashes, (), receipt.id))})
     return receipt
 
 
@@ -69,12 +74,16 @@ def finish(tx: Writer, requests: Iterable[Selection]) -> None:
 def replay(ledger: Ledger, original: Receipt) -> Receipt:
     """Erases, from a restored copy, whatever it has of a receipt's records."""
     tx = ledger.tx
+    if not is_sealed(tx, original):
+        raise InputError(
+            f"Receipt {shown(original.id)} has been altered, or this store is no copy of the tenant that issued it. "
+            "Replay receipts unchanged, on a backup taken after that tenant's first write."
+        )
     doomed = tx.reach(original.records, down=True)
     erasing.erase(tx, doomed)
     tx.put_items(SHELF, {original.id: _as_stored(original)})
     ledger.detail["replayed"] = original.id
-    hashes = original.suppressed if original.secret_id == secret_id(tx) else ()
-    return _issue(ledger, "replay", [record.id for record in doomed], hashes, Selection("records"))
+    return _issue(ledger, "replay", [record.id for record in doomed], original.suppressed, Selection("records"))
 
 
 def _issue(
@@ -92,11 +101,12 @@ def _issue(
         mentions=request.mentions,
         records=tuple(ids),
         suppressed=tuple(sorted(hashes)),
-        secret_id=secret_id(tx),
         audit_head=audit.head(tx),
+        seal="",
     )
+    receipt = receipt.model_copy(update={"seal": _seal(tx, receipt)})
     tx.put_items(SHELF, {receipt.id: _as_stored(receipt)})
-    ledger.detail |= {"receipt": receipt.id, "digest": digest(receipt), "erased": len(ids)}
+    ledger.detail |= {"receipt": receipt.id, "seal": receipt.seal, "erased": len(ids)}
     return receipt
 
 
@@ -115,14 +125,15 @@ def every(tx: Reader) -> list[Receipt]:
     return sorted(found, key=lambda receipt: (receipt.at, int(receipt.audit_head.partition(":")[0])))
 
 
-def digest(receipt: Receipt) -> str:
-    """Of all but the scrub, which moves on after a receipt is issued."""
-    fields = receipt.model_dump(exclude={"scrub", "note"}) | {"at": times.instant(receipt.at, "A receipt's time")}
-    return hashlib.sha256(json.dumps(fields, sort_keys=True).encode()).hexdigest()
+def is_sealed(tx: Reader, receipt: Receipt) -> bool:
+    return bool(tx.head().secret) and receipt.seal == _seal(tx, receipt)
 
 
-def secret_id(tx: Reader) -> str:
-    return suppression.keyed(tx, "secret id")[:16]
+def _seal(tx: Reader, receipt: Receipt) -> str:
+    """Over named fields, so that a release which adds one still accepts older receipts."""
+    at = times.instant(receipt.at, "A receipt's time")
+    sealed = [receipt.id, receipt.tenant, at, receipt.actor, receipt.by, receipt.narrowed, receipt.mentions]
+    return suppression.keyed(tx, SHELF, json.dumps([*sealed, receipt.records, receipt.suppressed, receipt.audit_head]))
 
 
 def _as_stored(receipt: Receipt) -> str:
@@ -136,4 +147,8 @@ def _job_key(tx: Reader, request: Selection) -> str:
 
 def _progress(tx: Reader, request: Selection) -> _Progress:
     noted = tx.items(UNFINISHED, [_job_key(tx, request)])
-    return next((_Progress(*json.loads(text)) for text in noted.values()), _Progress())
+    progress = next((_Progress(*json.loads(text)) for text in noted.values()), _Progress())
+    # What was found through an alias that has since been retracted may be someone else's.
+    if progress.aliases and any(a.state.withdrawn_at is not None for a in tx.records("id", progress.aliases)):
+        return _Progress(receipt=progress.receipt)
+    return progress

@@ -44,6 +44,8 @@ class Record(NamedTuple):
     at: int | None = None
     target: str | None = None
     """The record that a retraction retracts."""
+    rectifies: str | None = None
+    """The first version of a record that this one replaces. It is no source, and may since have been erased."""
     op: str | None = None
     """For a claim: set, add, end or correct. For an alias: entity or predicate. Also see `restriction`."""
     subject: str | None = None

@@ -1,6 +1,6 @@
 """What an erasure is asked to remove, and all that this reaches."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from whilom.engine import scanning, scopes
@@ -25,7 +25,8 @@ class Reach(NamedTuple):
     records: list[Record]
     """In recorded order, so each comes after its sources."""
     seeds: dict[str, tuple[Reason, str | None]]
-    names: list[KnownAs]
+    names: Sequence[KnownAs] = ()
+    aliases: Sequence[str] = ()
 
     @property
     def ids(self) -> set[str]:
@@ -39,17 +40,14 @@ def subject_of(tx: Reader, selection: Selection) -> Subject:
 
 
 def reach(tx: Reader, selection: Selection, also: Collection[str] = ()) -> Reach:
-    """The seeds, any records `also` given, and all that derives from them."""
-    names: list[KnownAs] = []
+    """The seeds, for a subject any records `also` given, and all that derives from them."""
     if selection.by == "subject":
         subject = subject_of(tx, selection)
-        seeds, names = subject.seeds(tx), subject.names
-    else:
-        selected = [record for record in _selected(tx, selection) if scopes.covers(record.scope, selection.scope)]
-        seeds = {record.id: ("selected", None) for record in selected}
-        if selection.by == "tenant":
-            return Reach(selected, seeds, names)
-    return Reach(tx.reach({*seeds, *also}, down=True), seeds, names)
+        seeds = subject.seeds(tx)
+        return Reach(tx.reach({*seeds, *also}, down=True), seeds, subject.names, subject.aliases)
+    selected = [record for record in _selected(tx, selection) if scopes.covers(record.scope, selection.scope)]
+    seeds = {record.id: ("selected", None) for record in selected}
+    return Reach(selected if selection.by == "tenant" else tx.reach(seeds, down=True), seeds)
 
 
 def _selected(tx: Reader, selection: Selection) -> Iterable[Record]:

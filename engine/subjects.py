@@ -1,7 +1,7 @@
 """Which records are a person's: the seeds of an erasure, a restriction or an access request."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from whilom.engine import names, scanning, scopes, words
@@ -10,7 +10,7 @@ from whilom.engine.records import Record
 from whilom.engine.scopes import SHARED
 from whilom.engine.trust import STANDARD
 
-Reason = Literal["selected", "author", "about", "claim", "scope", "source", "mention", "derived"]
+Reason = Literal["selected", "author", "about", "claim", "scope", "source", "mention", "derived", "earlier"]
 
 
 class KnownAs(NamedTuple):
@@ -25,6 +25,8 @@ class Subject:
     def __init__(self, name: str, scope: str = SHARED, mentions: bool = True) -> None:
         self.names = [KnownAs(names.entity_key(name), name, scope)]
         self.mentions = mentions
+        self.aliases: list[str] = []
+        """The ids of the aliases that gave it more names."""
 
     def reason(self, record: Record) -> Reason | None:
         """Why the record is theirs, if it is."""
@@ -43,17 +45,20 @@ class Subject:
                 return "mention"
         return None
 
-    def seeds(self, tx: Reader) -> dict[str, tuple[Reason, str | None]]:
+    def seeds(self, tx: Reader, without: Collection[str] = ()) -> dict[str, tuple[Reason, str | None]]:
         """Each seed's id with its reason and, for an episode, the claim that came from it."""
         candidates = {record.id: record for record in tx.records("name", {name.key for name in self.names})}
         for spelling in {name.key: name.spelling for name in self.names}.values():
             candidates |= {record.id: record for record in scanning.containing(tx, spelling)}
-        reasons = {id: reason for id, record in candidates.items() if (reason := self.reason(record))}
+        reasons = {
+            id: reason for id, record in candidates.items() if id not in without and (reason := self.reason(record))
+        }
         seeds: dict[str, tuple[Reason, str | None]] = {id: (reason, None) for id, reason in reasons.items()}
         cited = {source: id for id, reason in reasons.items() if reason == "claim" for source in candidates[id].sources}
         for source in tx.records("id", cited) if cited else ():
-            if source.kind == "episode" and reasons.get(source.id, "mention") == "mention":
-                seeds[source.id] = ("source", cited[source.id])
+            for version in _versions(tx, source) if source.kind == "episode" else ():
+                if reasons.get(version.id, "mention") == "mention" and version.id not in without:
+                    seeds[version.id] = ("source", cited[source.id])
         return seeds
 
     def follow(self, known: KnownAs, alias: Record) -> Iterator[KnownAs]:
@@ -64,16 +69,25 @@ class Subject:
         for key, spelling in alias.names().items():
             if not any(name.key == key and scopes.covers(scope, name.scope) for name in self.names):
                 self.names.append(KnownAs(key, spelling, scope))
+                self.aliases.append(alias.id)
                 yield self.names[-1]
 
 
-def follow_aliases(tx: Reader, subjects: Sequence[Subject]) -> None:
+def _versions(tx: Reader, record: Record) -> list[Record]:
+    """A record as it was before and after any rectification."""
+    if record.rectifies is None and record.state.withdrawn_at is None:
+        return [record]
+    first = record.rectifies or record.id
+    return [*tx.records("id", [first]), *(r for r in scanning.containing(tx, first) if r.rectifies == first)]
+
+
+def follow_aliases(tx: Reader, subjects: Sequence[Subject], without: Collection[str] = ()) -> None:
     """A retracted or quarantined alias is not followed: its other name may be someone else's."""
     frontier = [(subject, name) for subject in subjects for name in subject.names]
     while frontier and tx.head().has_aliases:
         aliases: dict[str, list[Record]] = defaultdict(list)
         for alias in tx.records("alias", {name.key for _, name in frontier}):
-            if alias.trust >= STANDARD and alias.state.withdrawn_at is None:
+            if alias.trust >= STANDARD and alias.state.withdrawn_at is None and alias.id not in without:
                 for key in alias.names():
                     aliases[key].append(alias)
         frontier = [

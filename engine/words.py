@@ -67,11 +67,11 @@ def _strings(value: object) -> Iterator[str]:
 
 def indexed(record: Record) -> set[str]:
     """What a store indexes, so that erasure finds a name without reading every record."""
-    return words("\n".join(texts(record)))
+    return words("\n".join([*texts(record), record.rectifies or ""]))
 
 
 def mentions(text: str, name: str) -> bool:
-    """Whether the name is in the text as whole words. Its spaces match any punctuation, as in `priya_nair.pdf`."""
+    """Whether the name is in the text as whole words. Any punctuation may part them, as in `priya_nair.pdf`."""
     # A name that is only punctuation, such as a "-" that stood for an empty cell, would be in every text.
     if not any(character.isalnum() or unicodedata.category(character) == "So" for character in name):
         return False
@@ -84,8 +84,9 @@ def mentions(text: str, name: str) -> bool:
 
 
 def _pattern(name: str) -> re.Pattern[str]:
-    parts = [part for part in re.split("[ _]", _plain(name)) if part] or [name]
-    return re.compile(r"[\W_]+".join(map(re.escape, parts)))
+    # Two addresses that differ only in punctuation are two people's.
+    parts = [_plain(name)] if "@" in name else re.split(r"(?<=.)[ _.,'-]+", _plain(name))
+    return re.compile(r"[\W_]+".join(re.escape(part) for part in parts if part))
 
 
 def _is_boundary(text: str, position: int) -> bool:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection
 
-from whilom.engine import audit, selection, times
+from whilom.engine import audit, restriction, selection, times
 from whilom.engine.lens import Lens
 from whilom.engine.model import Fact, Record
 from whilom.engine.ports import Reader
@@ -20,8 +20,7 @@ def report(tx: Reader, request: Selection, now: int) -> SubjectReport:
     reach = selection.reach(tx, request)
     ids = reach.ids
     # A restriction hides records from agents, not from the person whom they are about.
-    restricted = [record for record in reach.records if record.state.restricted]
-    unhidden = {r.id: Lens().counts(r._replace(state=r.state._replace(restricted=False))) for r in restricted}
+    unhidden = restriction.unhidden(reach.records)
     slots = {Match(record.subject_key, record.predicate_key) for record in reach.records if record.kind == "claim"}
     edges = Finder(tx, Lens(instead=unhidden)).facts(list(slots))
     sources = [r for r in tx.reach(ids, down=False) if r.id not in ids and not r.state.restricted]
@@ -29,7 +28,7 @@ def report(tx: Reader, request: Selection, now: int) -> SubjectReport:
         subject=request.values[0],
         names=plans.spellings(reach),
         at=times.to_datetime(now),
-        restricted=bool(restricted),
+        restricted=bool(unhidden),
         facts=tuple(Fact.of(edge) for edge in edges if not ids.isdisjoint(edge.claims)),
         records=plans.reached(reach),
         sources=tuple(map(Record.of, sources)),
@@ -40,9 +39,13 @@ def report(tx: Reader, request: Selection, now: int) -> SubjectReport:
 def recipients(tx: Reader, ids: Collection[str]) -> list[Recipient]:
     wanted = set(ids)
     by_actor: dict[str | None, list[tuple[AuditEntry, set[str]]]] = defaultdict(list)
+    stored = None
     for entry in audit.walk(tx) if wanted else ():
+        # If the log's beginning has been dropped, they may have been written there.
+        stored = entry.seq > 1 if stored is None else stored
+        stored = stored or not wanted.isdisjoint(entry.written)
         served = wanted.intersection(entry.served)
-        if served or entry.action in COPIES:
+        if served or (stored and entry.action in COPIES):
             by_actor[entry.actor].append((entry.model_copy(update={"served": ()}), served))
     return [
         Recipient(

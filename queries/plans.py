@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
-from whilom.engine import erasing, scopes, upkeep
+from whilom.engine import erasing, records, restriction, scopes, upkeep
 from whilom.engine.lens import Lens
 from whilom.engine.model import Fact, Record
 from whilom.engine.ports import Reader
@@ -16,6 +16,7 @@ from whilom.engine.slots import Slots
 def plan(tx: Reader, tenant: str, request: Selection, reach: Reach, now: int) -> ErasurePlan:
     doomed = reach.ids
     cited = {s for r in reach.records if reach.seeds.get(r.id, ("",))[0] == "claim" for s in r.sources} - doomed
+    released = restriction.wrong_states(tx, doomed) if tx.head().has_restrictions else []
     return ErasurePlan(
         tenant=tenant,
         by=request.by,
@@ -26,7 +27,8 @@ def plan(tx: Reader, tenant: str, request: Selection, reach: Reach, now: int) ->
         records=reached(reach),
         absent=tuple(id for id in request.values if id not in doomed) if request.by == "records" else (),
         sources_kept=tuple(map(Record.of, tx.records("id", cited))),
-        **_facts(_difference(tx, reach), reach, now),
+        released=tuple(map(Record.of, released)),
+        **_facts(_difference(tx, reach, released), reach, now),
     )
 
 
@@ -49,19 +51,29 @@ def reached(reach: Reach) -> tuple[Reached, ...]:
             firm.add(record.id)
         found[record.id] = Reached(
             record=Record.of(record),
-            reason=reason or ("derived" if via else "selected"),
+            reason=reason or ("derived" if via else "earlier"),
             via=via,
             mention_only=record.id not in firm,
         )
     return tuple(found.values())
 
 
-def _difference(tx: Reader, reach: Reach) -> upkeep.Difference:
+def _difference(tx: Reader, reach: Reach, released: Collection[records.Record]) -> upkeep.Difference:
+    """Doomed records are taken as unrestricted, or restricting a subject first would hide what is at stake."""
     revived = erasing.reinstated(tx, reach.records)
-    counting = {record.id: Lens().counts(record) for record in revived} | dict.fromkeys(reach.ids, False)
-    claims = upkeep.claims_touched(tx, [*reach.records, *revived])
-    after = Slots(tx, Lens(instead=counting))
-    return upkeep.recomputed(after, {*Slots(tx).sorted_into_slots(claims), *after.sorted_into_slots(claims)})
+    freed = {record.id for record in released}
+    counting = {record.id: Lens().counts(record) for record in released}
+    counting |= {record.id: Lens().counts(record) for record in revived}
+    counting |= restriction.unhidden(record for record in revived if record.id in freed)
+    lenses = Lens(instead=restriction.unhidden(reach.records)), Lens(instead=counting | dict.fromkeys(reach.ids, False))
+    changed = [*reach.records, *revived, *released]
+    claims = [claim for lens in lenses for claim in upkeep.claims_touched(tx, changed, lens)]
+    slots = {slot for lens in (*lenses, Lens()) for slot in Slots(tx, lens).sorted_into_slots(claims)}
+    before, after = (upkeep.recomputed(Slots(tx, lens), slots) for lens in lenses)
+    difference = upkeep.Difference()
+    difference.note(before.added, before.removed)
+    difference.follow_with(after)
+    return difference
 
 
 def _facts(difference: upkeep.Difference, reach: Reach, now: int) -> dict[str, tuple[Fact, ...]]:

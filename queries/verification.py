@@ -56,18 +56,9 @@ def _facts_left(tx: Reader, erased: set[str], subject: Subject | None) -> int:
 
 
 def _paperwork(tx: Reader, receipt: Receipt) -> Iterator[str]:
-    kept = receipts.stored(tx, receipt.id)
-    if kept is None:
+    if not receipts.is_sealed(tx, receipt):
+        yield "The receipt has been altered, or was issued by another store."
+    elif receipts.stored(tx, receipt.id) is None:
         yield "This store has no such receipt. If it is a restored backup, replay the receipt on it."
-    elif receipts.digest(kept) != receipts.digest(receipt):
-        yield "The receipt differs from the one that the store issued."
     if not (chain := audit.check(tx, None)).ok:
         yield f"The audit log is broken. {chain.problem}"
-    elif kept:
-        # The entry may be past its retention, or in the log of the store that this one was restored from.
-        seq = int(kept.audit_head.partition(":")[0])
-        for entry in audit.entries(tx, seq, 1):
-            if entry.detail.get("receipt") == receipt.id and entry.detail["digest"] != receipts.digest(receipt):
-                yield "The receipt differs from the one in the audit log."
-    if receipt.suppressed and receipt.secret_id != receipts.secret_id(tx):
-        yield "This store can't match the receipt's suppressed names. Erase the subject here, with suppress."

@@ -63,9 +63,17 @@ def test_each_selector_has_a_flag(acme, answer, flags, left, confirm):
     assert count(acme) == left
 
 
-@pytest.mark.parametrize("flags", ["", "''", "--subject ' '", "--origin a --origin b", "Priya --session s1"])
+@pytest.mark.parametrize(
+    "flags", ["", "''", "--subject ' '", "--origin a --origin b", "Priya --session s1", "Priya --tenant typo"]
+)
 def test_an_unclear_request_erases_nothing(acme, flags):
     assert (acme.run(f"erase {flags} --yes").status > 0, count(acme)) == (True, 5)
+
+
+def test_a_jobs_plan_does_not_count_one_subject_as_anothers_independent_source(acme):
+    acme("set Acme plan Pro --from 2024 --author Sam")
+    assert "independent source" in acme("erase Priya --dry-run")
+    assert "independent source" not in acme("erase --subject Priya --subject Sam --dry-run")
 
 
 def test_python_and_the_command_line_leave_the_same_store(acme):
@@ -84,7 +92,11 @@ def test_a_list_of_subjects_reads_as_people_save_it(acme):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("Name\nPriya\n", "Line 1: 'Name' looks like a header"), ("Sam\nPriya;2024\n", "Line 2"), ("\n,\n", "no subject")],
+    [
+        ("Customer Name\nPriya\n", "Line 1: 'Customer Name' looks like a header"),
+        ("Sam\nPriya;2024\n", "Line 2"),
+        ("\n,\n", "no subject"),
+    ],
 )
 def test_a_doubtful_list_of_subjects_erases_nothing(acme, text, cause):
     Path("list.txt").write_text(text)

@@ -12,6 +12,7 @@ import pytest
 
 import whilom
 from support import traces
+from whilom.engine import receipts
 
 SCALE = int(os.environ.get("WHILOM_TEST_SCALE", "1"))
 
@@ -111,6 +112,14 @@ def test_a_reader_that_blocks_the_scrub_leaves_it_pending_until_it_is_done(path,
         assert (mem.scrub(), mem.verify(receipt).ok, mem.receipts()[0].scrub) == ("done", True, "done")
         assert not in_files(path, ["Zqwalrusmarker"])
     reader.close()
+
+
+def test_no_hash_of_the_name_is_left_unless_it_is_suppressed(path, monkeypatch):
+    hashes, job_key = set(), receipts._job_key
+    monkeypatch.setattr(receipts, "_job_key", lambda *args: hashes.add(job_key(*args)) or job_key(*args))
+    with whilom.open(path) as mem:
+        mem.erase(subject="Zqwalrusmarker")
+        assert hashes.pop().encode() not in traces.file_bytes(traces.sqlite_files(path))
 
 
 def test_a_job_scrubs_once(path, monkeypatch):

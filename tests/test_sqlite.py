@@ -89,6 +89,24 @@ def test_a_memory_works_on_both_sides_of_a_fork(path):
         assert sorted(objects(mem.facts("Acme", "uses"))) == ["API", "SSO"]
 
 
+READS_AT_THE_LAST_MOMENT = """
+import atexit, multiprocessing, sys
+atexit.register(lambda: mem.acting_as("exit handler").facts())
+import whilom
+mem = whilom.open(sys.argv[1])
+mem.acting_as("parent").facts()
+worker = multiprocessing.get_context("fork").Process(target=mem.acting_as("worker").facts)
+worker.start()
+worker.join()
+"""
+
+
+def test_reads_are_logged_once_however_their_process_exits(path):
+    subprocess.run([sys.executable, "-c", READS_AT_THE_LAST_MOMENT, path], check=True)
+    with whilom.open(path) as mem:
+        assert sorted(entry.actor for entry in mem.audit_log() if entry.actor) == ["exit handler", "parent", "worker"]
+
+
 @pytest.mark.parametrize(
     ("sql", "missing", "unexpected", "misjudged"),
     [

@@ -1,12 +1,16 @@
 """Reads a list of names, one on each line, such as the subjects of an erasure job."""
 
 import csv
+import re
 
 from whilom.adapters.files import decoding, sources
 from whilom.engine import names
 from whilom.engine.errors import FileError, InputError, shown
 
-_HEADERS = {"name", "names", "full name", "subject", "subjects", "person", "user", "customer", "email", "id"}
+_HEADER = re.compile(
+    r"(.*[ _-])?((user)?name|subject|person|people|user|customer|e-?mail|address(es)?|id|request|list)s?"
+    r"|.*:|```.*"
+)
 
 
 def read(path: sources.Path) -> list[str]:
@@ -36,7 +40,7 @@ def _name(content: str, *, first: bool) -> str:
             f"{shown(content)} may be a comment or several columns. Keep one name on each line, and put double "
             "quotes around one that has a comma or starts with #."
         )
-    if first and not quoted and names.fold(content).replace("_", " ") in _HEADERS:
+    if first and not quoted and _HEADER.fullmatch(names.fold(content)):
         raise InputError(
             f"{shown(content)} looks like a header. Remove it or, if it is a name, put it in double quotes."
         )

@@ -159,10 +159,13 @@ class SqliteStore:
 
     def scrub(self, wait: float | None) -> Scrub:
         with self._connection() as db:
-            if not db.execute("SELECT scrubs_due FROM store").get:
-                return "done"
+            due = db.execute("SELECT scrubs_due FROM store").get
             if wait is None:
-                return "pending"
+                return "pending" if due else "done"
+            if not due:
+                # Deleted bookkeeping, such as a finished job's hashes, stays in the file until a checkpoint.
+                self._checkpointed(db, wait)
+                return "done"
             try:
                 with self._turn():
                     return "done" if self._scrubbed(db, wait) else "pending"
@@ -177,16 +180,19 @@ class SqliteStore:
             # Someone may have run ANALYZE, which copies index keys.
             db.execute("DROP TABLE IF EXISTS sqlite_stat4")
         db.execute("VACUUM")
-        # A checkpoint that a reader blocks says so in its result, and doesn't raise.
-        db.set_busy_timeout(50)
-        try:
-            if not _within(wait, lambda: not db.execute("PRAGMA wal_checkpoint(TRUNCATE)").get[0]):
-                return False
-        finally:
-            db.set_busy_timeout(int(self._timeout * 1000))
+        if not self._checkpointed(db, wait):
+            return False
         # An erasure in another process since `due` was read leaves the count standing, and scrubs for itself.
         db.execute("UPDATE store SET scrubs_due = 0 WHERE scrubs_due = ?", (due,))
         return True
+
+    def _checkpointed(self, db: apsw.Connection, wait: float) -> bool:
+        # A checkpoint that a reader blocks says so in its result, and doesn't raise.
+        db.set_busy_timeout(50)
+        try:
+            return _within(wait, lambda: not db.execute("PRAGMA wal_checkpoint(TRUNCATE)").get[0])
+        finally:
+            db.set_busy_timeout(int(self._timeout * 1000))
 
     def release(self) -> None:
         """Closes the connections that are not in use. Others are opened when needed."""

@@ -39,6 +39,7 @@ CREATE TABLE records (
     text TEXT,
     at INTEGER,
     target TEXT,
+    rectifies TEXT,
     op TEXT,
     subject TEXT,
     predicate TEXT,

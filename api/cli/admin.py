@@ -76,7 +76,7 @@ def _copied(args: Namespace, copy: Callable[..., list[whilom.CopyReport]]) -> No
 def _log(args: Namespace) -> None:
     def row(entry: whilom.AuditEntry) -> list[str]:
         counts = {"wrote": len(entry.written), "served": len(entry.served)}
-        details = [f"{name} {value}" for name, value in (counts | entry.detail).items() if value and name != "digest"]
+        details = [f"{name} {value}" for name, value in (counts | entry.detail).items() if value and name != "seal"]
         at = phrases.time(entry.at.replace(microsecond=0))
         return [str(entry.seq), at, entry.actor or "-", entry.action, ", ".join(details)]
 
@@ -105,6 +105,8 @@ def _verify(args: Namespace) -> int:
             if check.ok
             else f"BROKEN: {check.problem}"
         )
+    if check.ok and check.dropped:
+        output.remark(f"The log says that retention dropped its first {check.dropped:,} entries. Those are unchecked.")
     return int(not check.ok)
 
 

@@ -10,7 +10,7 @@ import whilom
 from whilom.cli import output
 from whilom.cli.commands import Commands, memory, pairs
 from whilom.engine import phrases
-from whilom.engine.errors import FileError, InputError
+from whilom.engine.errors import FileError, InputError, shown
 from whilom.engine.proofs import ErasurePlan, Receipt, Verification
 from whilom.engine.receipts import SCRUB_NOTES
 from whilom.erasure import as_receipt
@@ -68,13 +68,19 @@ def narrowing(args: Namespace) -> dict[str, Any]:
 def _erase(args: Namespace) -> int:
     with memory(args) as mem:
         requests = _requests(args, mem.tenant)
+        if mem.audit_head() == "0:":
+            raise InputError(f"The store has no tenant {shown(mem.tenant)}, so nothing was erased. Check --tenant.")
         plans = [] if args.yes else [mem.plan_erasure(**request, **narrowing(args)) for request in requests]
         if args.dry_run and args.json:
             output.as_json(plans if _is_job(args) else plans[0])
             return 0
         with output.aside(args.json):
             for plan in plans:
-                show_plan(plan)
+                _show_records(plan)
+            # Two subjects may each be the other's independent source, so facts are worked out for all together.
+            ids = {id for plan in plans for id in plan.ids}
+            if ids:
+                _show_effects(plans[0] if len(plans) == 1 else mem.plan_erasure(records=ids))
             if args.dry_run:
                 return 0
             if not args.yes and not _confirmed():
@@ -132,6 +138,11 @@ def _confirmed() -> bool:
 
 
 def show_plan(plan: ErasurePlan) -> None:
+    _show_records(plan)
+    _show_effects(plan)
+
+
+def _show_records(plan: ErasurePlan) -> None:
     what = " or ".join(plan.names) or " ".join([plan.by, *plan.values[:3], *phrases.labels(plan.scope)])
     output.say(f"Erasing {what} removes {phrases.counted(len(plan.records), 'record')} from tenant {plan.tenant}.")
     for id in plan.absent:
@@ -143,6 +154,10 @@ def show_plan(plan: ErasurePlan) -> None:
             for r in found[:_MOST_SHOWN]
         ]
         _section(title, lines, len(found))
+    _list_records("Sources of the subject's claims that stay; erase any with --record", plan.sources_kept)
+
+
+def _show_effects(plan: ErasurePlan) -> None:
     for title, facts in (
         ("The subject's facts", plan.own_facts),
         ("Facts about others that are lost" if plan.names else "Facts that are lost", plan.others_facts),
@@ -151,8 +166,11 @@ def show_plan(plan: ErasurePlan) -> None:
         ("Facts that change", plan.changed_facts),
     ):
         _section(title, list(map(phrases.sentence, facts[:_MOST_SHOWN])), len(facts))
-    kept = [f"{record.id}  {phrases.told(record)[:160]}" for record in plan.sources_kept[:_MOST_SHOWN]]
-    _section("Sources of the subject's claims that stay; erase any with --record", kept, len(plan.sources_kept))
+    _list_records("Restricted records that would be served again", plan.released)
+
+
+def _list_records(title: str, records: Sequence[whilom.Record]) -> None:
+    _section(title, [f"{record.id}  {phrases.told(record)[:160]}" for record in records[:_MOST_SHOWN]], len(records))
 
 
 def _section(title: str, lines: Sequence[str], total: int) -> None:
@@ -193,6 +211,8 @@ def _verify(args: Namespace) -> int:
         output.as_json(found)
     for verification in () if args.json else found:
         show_verification(verification)
+    if not all(receipt.records for receipt in asked):
+        output.remark("A receipt here erased nothing. If it should have, check the spelling of the subject.")
     return int(not all(verification.ok for verification in found))
 
 

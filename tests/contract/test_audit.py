@@ -121,7 +121,7 @@ def test_retention_drops_old_entries_and_the_chain_still_verifies(logged, clock)
     clock.time += timedelta(days=20)
     logged.set("Acme", "seats", 10)
     assert [(entry.seq, entry.action) for entry in logged.audit_log()] == [(7, "set"), (8, "set"), (9, "prune")]
-    assert (logged.audit_retention(), logged.verify_audit(kept).ok) == (30, True)
+    assert (logged.audit_retention(), logged.verify_audit(kept).ok, logged.verify_audit().dropped) == (30, True, 6)
     overwrite(logged, {next(iter(stored(logged))): None})
     assert "Entry 7 is missing" in logged.verify_audit().problem
 

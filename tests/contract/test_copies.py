@@ -105,6 +105,7 @@ def test_a_backup_overwrites_nothing_and_a_failed_one_leaves_no_file(mem, tmp_pa
 
 def test_receipts_replayed_on_a_restored_backup_erase_the_same(mem, tmp_path):
     mem.set("Acme", "plan", "Basic")
+    whilom.backup(mem.acting_as("nightly"), tmp_path / "before-her-time.db", tenants=mem.tenant)
     mem.set("Acme", "plan", "Pro", sources=[mem.remember("Walrus here.", author="Walrus").id])
     whilom.backup(mem.acting_as("nightly"), tmp_path / "backup.db", tenants=mem.tenant)
     mem.set("Walrus", "city", "Lyon")

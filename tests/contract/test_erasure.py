@@ -103,6 +103,9 @@ MENTIONS = [
     ("Ann Lee", {"about": ["Ann Lee's laptop"]}),
     ("Ann Lee", {"text": "An\u00adn Ｌｅｅ"}),
     ("Zoë O'Brien", {"text": "ZOE\u0308 O’BRIEN said"}),
+    ("Mary-Jane Watson", {"origin": "mary_jane_watson.pdf"}),
+    ("John F. Kennedy", {"text": "John F Kennedy called"}),
+    ("Acme, Inc.", {"text": "Acme Inc signed"}),
     ("山田太郎", {"text": "昨日山田太郎さんに会った"}),
     ("Ann", {"text": "昨日Annさんに会った"}),
     ("김철수", {"text": "김철수는 학생이다"}),
@@ -122,6 +125,7 @@ NO_MENTIONS = [
     ("東山倉庫", {"text": "東の西山倉庫"}),
     ("राम", {"text": "रोम और रामायण, र म"}),
     ("C++", {"text": "Plan C"}),
+    ("a.lee@example.com", {"text": "a-lee@example.com"}),
     ("-", {"text": "this - that"}),
     ("x" * 300, {"text": "x" * 301}),
 ]
@@ -211,6 +215,11 @@ def test_an_empty_or_unclear_request_is_an_error_and_never_everything(mem, selec
         with pytest.raises(whilom.InputError):
             call(**selectors)
     assert len(texts(mem)) == 1
+
+
+def test_a_flag_that_is_not_a_boolean_is_refused(mem):
+    with pytest.raises(whilom.InputError, match="suppress"):
+        mem.erase(subject="Priya", suppress="no")
 
 
 def test_a_plan_that_would_now_reach_further_is_refused_with_the_new_plan(mem):
@@ -308,6 +317,55 @@ def test_in_a_job_one_subject_does_not_hide_the_next(mem):
     assert texts(mem) == []
 
 
+def test_an_interrupted_job_does_not_carry_on_through_an_alias_that_was_retracted(mem):
+    mem.set("Bob", "city", "Oslo")
+    wrong = mem.alias("Priya", "Bob")
+    with pytest.raises(ZeroDivisionError):
+        mem.erase_many(["Priya"], progress=lambda stage, done, total: done and 1 / 0)
+    mem.retract(wrong.id)
+    assert len(mem.erase(subject="Priya", suppress=True).suppressed) == 1
+    assert objects(mem.facts("Bob")) == ["Oslo"]
+
+
+@pytest.mark.parametrize("cited", [0, 1, 2])
+def test_every_version_of_a_rectified_source_goes_with_the_subject(mem, cited):
+    versions = [mem.remember("Lives at number 12.").id]
+    for number in (14, 16):
+        versions.append(mem.rectify(versions[-1], text=f"Lives at number {number}.").id)
+    mem.set("Priya", "street", "Rue Haute", sources=[versions[cited]])
+    assert versions[2] not in mem.plan_erasure(records=versions[:1]).ids
+    mem.erase(subject="Priya")
+    assert texts(mem) == []
+
+
+def test_a_plan_sees_through_a_restriction(mem):
+    tell(mem, "set", "A", 1)
+    tell(mem, "set", "B", 3, author="Priya")
+    tell(mem, "set", "C", 3, subject="Priya")
+    facts = {"own_facts", "others_facts", "restored_facts", "kept_facts", "changed_facts"}
+    before = mem.plan_erasure(subject="Priya").model_dump(include=facts)
+    mem.restrict("Priya")
+    assert mem.plan_erasure(subject="Priya").model_dump(include=facts) == before
+
+
+def test_a_plan_shows_what_a_restriction_would_no_longer_cover(mem):
+    claim = mem.set("p@example.com", "city", "Lyon")
+    mem.alias("Priya", "p@example.com", session="s1")
+    mem.restrict("Priya")
+    plan = mem.plan_erasure(session="s1")
+    mem.erase(plan)
+    assert ([record.id for record in plan.released], objects(mem.facts())) == ([claim.id], ["Lyon"])
+
+
+@pytest.mark.parametrize("change", [{"at": "2020-01-01T00:00:00"}, {"actor": "x"}, {"audit_head": ""}, {"records": []}])
+def test_an_altered_receipt_neither_verifies_nor_replays(mem, change):
+    mem.remember("Hello.", author="Priya")
+    receipt = mem.erase(subject="Priya")
+    with pytest.raises(whilom.InputError, match="altered"):
+        mem.replay(receipt.model_dump() | change)
+    assert (mem.verify(receipt.model_dump() | change).ok, mem.receipts()) == (False, [receipt])
+
+
 def test_verify_looks_in_the_store(mem):
     kept = mem.remember("Hello.", author="Sam")
     mem.remember("Hello.", author="Priya")
@@ -315,7 +373,7 @@ def test_verify_looks_in_the_store(mem):
     assert mem.verify(receipt.model_dump(mode="json"), subject="Priya").ok
 
     forged = mem.verify(receipt.model_copy(update={"records": (kept.id,)}))
-    assert (forged.ok, forged.remaining, len(forged.problems)) == (False, (kept.id,), 3)
+    assert (forged.ok, forged.remaining, len(forged.problems)) == (False, (kept.id,), 2)
     back = mem.remember("Priya is back.")
     assert mem.verify(receipt).ok
     assert mem.verify(receipt, subject="Priya").remaining == (back.id,)
