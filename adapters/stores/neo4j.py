@@ -125,7 +125,9 @@ class Neo4jStore:
                     "Raise its heap, or write less at once (`whilom import --commit-every 10000`)."
                 ) from error
             kind = UnavailableError if error.is_retryable() else StoreError
-            raise kind(f"{where} failed: {error.message} Whilom needs Neo4j 5.26 or newer.") from error
+            too_old = isinstance(error, exceptions.CypherSyntaxError)
+            remedy = "Whilom needs Neo4j 5.26 or newer." if too_old else "Check the database's name, rights and log."
+            raise kind(f"{where} failed: {error.message} {remedy}") from error
         except exceptions.DriverError as error:
             raise StoreError(f"{where} can't be used: {error}. Check the address.") from error
 

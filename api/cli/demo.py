@@ -6,7 +6,7 @@ from argparse import Namespace
 from pathlib import Path
 
 import whilom
-from whilom.cli import chart, erasing, output, reading
+from whilom.cli import chart, erasure_text, output, reading
 from whilom.cli.commands import Commands
 
 BAKERY = "Fernhill Bakery"
@@ -66,11 +66,11 @@ def _tell(mem: whilom.Memory, calendar: list[str]) -> None:
     on("2024-09-16", "Oda leaves the bakery, and asks to be forgotten.")
     _command("erase", subject="Oda Brandvold")
     plan = mem.plan_erasure(subject="Oda Brandvold")
-    erasing.show_plan(plan)
+    erasure_text.show_plan(plan)
     receipt = mem.erase(plan)
     output.say()
-    erasing.show_receipt(receipt)
-    erasing.show_verification(mem.verify(receipt, subject="Oda Brandvold"))
+    erasure_text.show_receipt(receipt)
+    erasure_text.show_verification(mem.verify(receipt, subject="Oda Brandvold"))
     output.say()
     output.say("The move to Chain was known only from Oda's words. Now the memory has never heard of it:")
     ask()

@@ -3,19 +3,16 @@
 import json
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
 from typing import Any
 
 import whilom
-from whilom.cli import output
+from whilom.cli import erasure_text, output
 from whilom.cli.commands import Commands, memory, pairs
 from whilom.engine import phrases
-from whilom.engine.errors import FileError, InputError, shown
-from whilom.engine.proofs import ErasurePlan, Receipt, Verification
+from whilom.engine.errors import InputError, shown
+from whilom.engine.proofs import Receipt
 from whilom.engine.receipts import SCRUB_NOTES
 from whilom.erasure import as_receipt
-
-_MOST_SHOWN = 200
 
 
 def register(commands: Commands) -> None:
@@ -76,11 +73,11 @@ def _erase(args: Namespace) -> int:
             return 0
         with output.aside(args.json):
             for plan in plans:
-                _show_records(plan)
+                erasure_text.show_records(plan)
             # Two subjects may each be the other's independent source, so facts are worked out for all together.
             ids = {id for plan in plans for id in plan.ids}
             if ids:
-                _show_effects(plans[0] if len(plans) == 1 else mem.plan_erasure(records=ids))
+                erasure_text.show_effects(plans[0] if len(plans) == 1 else mem.plan_erasure(records=ids))
             if args.dry_run:
                 return 0
             if not args.yes and not _confirmed():
@@ -100,7 +97,7 @@ def _erase(args: Namespace) -> int:
     if args.json:
         output.as_json(issued if _is_job(args) else issued[0])
     else:
-        _show_receipts(issued)
+        erasure_text.show_receipts(issued)
     return int(issued[-1].scrub == "pending" and not args.no_scrub)
 
 
@@ -137,72 +134,6 @@ def _confirmed() -> bool:
     return answer.strip().lower() in ("y", "yes")
 
 
-def show_plan(plan: ErasurePlan) -> None:
-    _show_records(plan)
-    _show_effects(plan)
-
-
-def _show_records(plan: ErasurePlan) -> None:
-    what = " or ".join(plan.names) or " ".join([plan.by, *plan.values[:3], *phrases.labels(plan.scope)])
-    output.say(f"Erasing {what} removes {phrases.counted(len(plan.records), 'record')} from tenant {plan.tenant}.")
-    for id in plan.absent:
-        output.say(f"There is no record {id}.")
-    firm = [reached for reached in plan.records if not reached.mention_only]
-    for title, found in (("Records", firm), ("Only by a mention, which --no-mentions would keep", plan.mentioned)):
-        lines = [
-            f"{r.record.id}  {r.reason}{f' via {r.via}' if r.via else ''}: {phrases.told(r.record)[:160]}"
-            for r in found[:_MOST_SHOWN]
-        ]
-        _section(title, lines, len(found))
-    _list_records("Sources of the subject's claims that stay; erase any with --record", plan.sources_kept)
-
-
-def _show_effects(plan: ErasurePlan) -> None:
-    for title, facts in (
-        ("The subject's facts", plan.own_facts),
-        ("Facts about others that are lost" if plan.names else "Facts that are lost", plan.others_facts),
-        ("Facts that stay on an independent source", plan.kept_facts),
-        ("Facts that become current again", plan.restored_facts),
-        ("Facts that change", plan.changed_facts),
-    ):
-        _section(title, list(map(phrases.sentence, facts[:_MOST_SHOWN])), len(facts))
-    _list_records("Restricted records that would be served again", plan.released)
-
-
-def _list_records(title: str, records: Sequence[whilom.Record]) -> None:
-    _section(title, [f"{record.id}  {phrases.told(record)[:160]}" for record in records[:_MOST_SHOWN]], len(records))
-
-
-def _section(title: str, lines: Sequence[str], total: int) -> None:
-    if lines:
-        output.say(f"{title} ({total:,}):")
-    for line in lines:
-        output.say(f"  {line}")
-    if total > len(lines):
-        output.say(f"  and {total - len(lines):,} more, which --dry-run --json lists")
-
-
-def _show_receipts(issued: Sequence[Receipt]) -> None:
-    for receipt in issued:
-        show_receipt(receipt, note=receipt is issued[-1])
-
-
-def show_receipt(receipt: Receipt, *, note: bool = True) -> None:
-    erased = (
-        f"Erased {phrases.counted(len(receipt.records), 'record')}" if receipt.records else "Found nothing to erase"
-    )
-    output.say(f"{erased}. Receipt {receipt.id}.")
-    if note:
-        output.say(receipt.note)
-
-
-def show_verification(found: Verification) -> None:
-    logical = " The erasure is logical: the database's files can keep the text." if found.scrub == "logical" else ""
-    output.say(f"Verified: none of it is in the store.{logical}" if found.ok else "NOT VERIFIED:")
-    for line in (*found.problems, *(f"record {id}" for id in found.remaining[:_MOST_SHOWN])):
-        output.say(f"  {line}")
-
-
 def _verify(args: Namespace) -> int:
     with memory(args) as mem:
         asked = receipts_named(mem, args.receipt)
@@ -210,7 +141,7 @@ def _verify(args: Namespace) -> int:
     if args.json:
         output.as_json(found)
     for verification in () if args.json else found:
-        show_verification(verification)
+        erasure_text.show_verification(verification)
     if not all(receipt.records for receipt in asked):
         output.remark("A receipt here erased nothing. If it should have, check the spelling of the subject.")
     return int(not all(verification.ok for verification in found))
@@ -221,21 +152,9 @@ def receipts_named(mem: whilom.Memory, name: str) -> list[Receipt]:
 
 
 def _read_receipts(path: str) -> list[Receipt]:
-    """One receipt, an array of them, or several of either after one another, as `>>` leaves them."""
-    from whilom.adapters.files import decoding, sources
+    from whilom.adapters.files import receipt_files
 
-    text, found, position = decoding.decode(sources.read(path)[0], None, {}).strip(), [], 0
-    try:
-        while position < len(text):
-            value, position = json.JSONDecoder().raw_decode(text, position)
-            found += value if isinstance(value, list) else [value]
-            while text[position : position + 1].isspace():
-                position += 1
-    except (ValueError, RecursionError) as error:
-        raise FileError(f"{path} is not JSON: {error}. Give what `whilom receipts --json` printed.") from None
-    if not found:
-        raise FileError(f"{path} holds no receipt. Give what `whilom receipts --json` printed.")
-    return list(map(as_receipt, found))
+    return list(map(as_receipt, receipt_files.read(path)))
 
 
 def _receipts(args: Namespace) -> None:
@@ -253,7 +172,7 @@ def _receipts(args: Namespace) -> None:
 def _replay(args: Namespace) -> int:
     with memory(args) as mem:
         issued = mem.replay(_read_receipts(args.file))
-    (output.as_json if args.json else _show_receipts)(issued)
+    (output.as_json if args.json else erasure_text.show_receipts)(issued)
     return int(issued[-1].scrub == "pending")
 
 
