@@ -6,7 +6,7 @@ from whilom.engine import restriction, scanning, upkeep
 from whilom.engine.lineage import Withdrawals
 from whilom.engine.model import CheckReport, Fact
 from whilom.engine.ports import Reader, Writer
-from whilom.engine.records import Match, State
+from whilom.engine.records import State
 from whilom.engine.slots import Slot, Slots
 from whilom.engine.upkeep import Difference
 
@@ -60,12 +60,13 @@ def _withdrawals(tx: Reader) -> tuple[int, dict[str, State]]:
 
 def _slot_differences(tx: Reader) -> Iterator[tuple[int, Difference]]:
     """For each page of slots, how many edges are stored and what is wrong with them."""
-    for pairs in scanning.pair_pages(tx, told=True):
+    rebuilt: set[Slot] = set()
+    for claims in scanning.claim_pages(tx):
         slots = Slots(tx)
-        claims = [claim for found in tx.claims([Match(*pair) for pair in pairs]) for claim in found]
-        yield 0, upkeep.recomputed(slots, slots.sorted_into_slots(claims))
+        new = slots.sorted_into_slots(claims).keys() - rebuilt
+        rebuilt |= new
+        yield 0, upkeep.recomputed(slots, new)
     # Then the edges, since one that no claim gives would not be met above.
-    for pairs in scanning.pair_pages(tx, told=False):
-        edges = [edge for found in tx.edges([Match(*pair) for pair in pairs]) for edge in found]
+    for edges in scanning.edge_pages(tx):
         stored = {Slot(edge.subject_key, edge.predicate_key, edge.scope) for edge in edges}
-        yield len(edges), upkeep.recomputed(Slots(tx), stored)
+        yield len(edges), upkeep.recomputed(Slots(tx), stored - rebuilt)

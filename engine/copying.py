@@ -9,7 +9,7 @@ from whilom.engine import audit, receipts, scanning, suppression
 from whilom.engine.errors import InputError, shown
 from whilom.engine.ports import Reader, Store, Writer
 from whilom.engine.proofs import CopyReport
-from whilom.engine.records import Head, Match, Name, Record
+from whilom.engine.records import Head, Name, Record
 
 SHELVES = (audit.SHELF, receipts.SHELF, receipts.UNFINISHED, suppression.SHELF)
 
@@ -39,8 +39,7 @@ def _copy_rows(source: Reader, target: Store, tenant: str, progress: Callable[[i
         names = source.names({key for record in page for key in record.names()})
         write(partial(_add_records, page, names.values()))
         records += len(page)
-    for pairs in scanning.pair_pages(source, told=False):
-        edges = [edge for found in source.edges([Match(*pair) for pair in pairs]) for edge in found]
+    for edges in scanning.edge_pages(source):
         write(methodcaller("swap_edges", (), edges))
         facts += len(edges)
     for shelf in SHELVES:
@@ -61,8 +60,8 @@ def _clear_some(tx: Writer) -> bool:
     if not tx.head().copying and (tx.head().seq or tx.head().audit_seq):
         raise InputError("The target was written to as the copy began. Copy into a store that is not in use.")
     tx.put_head(Head(copying=True))
-    if pairs := next(scanning.pair_pages(tx, told=False), None):
-        tx.swap_edges([edge for found in tx.edges([Match(*pair) for pair in pairs]) for edge in found], ())
+    if edges := next(scanning.edge_pages(tx), None):
+        tx.swap_edges(edges, ())
     elif records := next(scanning.record_pages(tx), None):
         tx.delete_records(records)
         # A name comes back with any later record of the new copy that has it.

@@ -46,7 +46,6 @@ class Aliases:
         self._active = tx.head().has_aliases
         self._seen: set[str] = set()
         self._classes: dict[str, list[str]] = {}
-        self.records: list[Record] = []
 
     def learn(self, keys: Iterable[str]) -> None:
         if not self._active:
@@ -59,8 +58,11 @@ class Aliases:
             found |= {alias.seq: alias for alias in aliases}
             new = {key for alias in aliases for key in (alias.subject_key, alias.object_key)} - self._seen
         for _, alias in sorted(found.items()):
-            self.records.append(alias)
             self._join(alias.subject_key, alias.object_key)
+
+    @property
+    def empty(self) -> bool:
+        return not self._classes
 
     def members(self, key: str) -> list[str]:
         """Every key for the same thing, the canonical one first."""

@@ -4,21 +4,32 @@ from collections.abc import Collection, Iterator
 
 from whilom.engine import words
 from whilom.engine.ports import Reader
-from whilom.engine.records import Match, Record
+from whilom.engine.records import Edge, Match, Record
 
 PAGE = 2_000
 
 
-def record_pages(tx: Reader, after: int = 0) -> Iterator[list[Record]]:
+def record_pages(tx: Reader) -> Iterator[list[Record]]:
+    after = 0
     while page := tx.records("all", after=after, limit=PAGE):
         yield page
         after = page[-1].seq
 
 
-def pair_pages(tx: Reader, *, told: bool) -> Iterator[list[tuple[str, str]]]:
+def claim_pages(tx: Reader) -> Iterator[list[Record]]:
+    for matches in _pair_pages(tx, told=True):
+        yield [claim for found in tx.claims(matches) for claim in found]
+
+
+def edge_pages(tx: Reader) -> Iterator[list[Edge]]:
+    for matches in _pair_pages(tx, told=False):
+        yield [edge for found in tx.edges(matches) for edge in found]
+
+
+def _pair_pages(tx: Reader, *, told: bool) -> Iterator[list[Match]]:
     after = ("", "")
     while page := tx.pairs(Match(), told=told, after=after, limit=PAGE):
-        yield page
+        yield [Match(*pair) for pair in page]
         after = page[-1]
 
 

@@ -4,7 +4,6 @@ import enum
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import combinations
 from uuid import UUID
 
@@ -65,15 +64,8 @@ def union(scope: str, others: Iterable[str]) -> str:
 
 def visible_from(scope: str) -> tuple[str, ...]:
     """The scopes that a reader in `scope` sees, widest first."""
-    labels = list(decode(scope).items())
-    return tuple(
-        encode({labels[position][0]: labels[position][1] for position in subset}) for subset in _subsets(len(labels))
-    )
-
-
-@lru_cache
-def _subsets(count: int) -> list[tuple[int, ...]]:
-    return [subset for size in range(count + 1) for subset in combinations(range(count), size)]
+    labels = decode(scope).items()
+    return tuple(encode(dict(some)) for size in range(len(labels) + 1) for some in combinations(labels, size))
 
 
 @dataclass(frozen=True, slots=True)

@@ -126,7 +126,7 @@ def as_claim(record: Record, canonical: Callable[[str], str]) -> Claim:
 
 def spelled_out(match: Match, aliases: Aliases) -> list[Match]:
     """`match` under every combination of its names' aliases."""
-    if not aliases.records:
+    if aliases.empty:
         return [match]
     subjects, predicates, objects = (
         [None] if key is None else aliases.members(key) for key in (match.subject, match.predicate, match.object)

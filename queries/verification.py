@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from whilom.engine import audit, receipts, scanning, scopes, selection
 from whilom.engine.ports import Reader, Scrub
 from whilom.engine.proofs import Receipt, Verification
-from whilom.engine.records import Match
 from whilom.engine.selection import Selection
 from whilom.engine.subjects import Subject
 
@@ -49,8 +48,7 @@ def _facts_left(tx: Reader, erased: set[str], subject: Subject | None) -> int:
         or any(
             name.key in (edge.subject_key, edge.object_key) and scopes.covers(edge.scope, name.scope) for name in names
         )
-        for pairs in scanning.pair_pages(tx, told=False)
-        for edges in tx.edges([Match(*pair) for pair in pairs])
+        for edges in scanning.edge_pages(tx)
         for edge in edges
     )
 
