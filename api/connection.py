@@ -11,10 +11,12 @@ from whilom.deferred import Deferred
 from whilom.engine import audit, times
 from whilom.engine.audit import Event
 from whilom.engine.errors import InputError, StoreError, UnavailableError, shown
+from whilom.engine.inference import Tokens
 from whilom.engine.ledger import Caller, Ledger
 from whilom.engine.ports import Reader, Store, T, Writer
 from whilom.engine.records import Head
 from whilom.engine.served import served
+from whilom.language import Language
 from whilom.models import Models
 
 Clock = Callable[[], times.Time]
@@ -76,11 +78,19 @@ class Connection:
     """Every read and write goes through here, and so into the audit log."""
 
     def __init__(
-        self, store: Store, tenant: str, clock: Clock | None, *, audit_reads: bool = True, models: Models | None = None
+        self,
+        store: Store,
+        tenant: str,
+        clock: Clock | None,
+        *,
+        audit_reads: bool = True,
+        models: Models | None = None,
+        language: Language | None = None,
     ) -> None:
         self.store, self.tenant = store, tenant
         self.time: Clock = clock or (lambda: datetime.now(UTC))
         self.models = models or Models()
+        self.language = language or Language()
         self._audit_reads = audit_reads
         self._warned = False
         self.reads = Deferred(self._log, "%d reads are not in the audit log. %s")
@@ -143,6 +153,9 @@ class Connection:
         result, head = self.store.write(self.tenant, transaction)
         self._noticed(head)
         return result
+
+    def spent(self, tokens: Tokens) -> None:
+        """Counts a call to a language model, outside any transaction."""
 
     def _log(self, events: Sequence[Event]) -> None:
         self.store.write(self.tenant, lambda tx: audit.append(tx, events))

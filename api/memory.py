@@ -8,24 +8,52 @@ from uuid import UUID
 from whilom import writes
 from whilom.auditing import Auditing
 from whilom.connection import Clock, Connection, Location, open_store
+from whilom.consolidation import Consolidation
+from whilom.conversations import Conversations
 from whilom.cypher import CypherQueries
 from whilom.engine import checking, limits, names, records, scopes
 from whilom.engine.errors import InputError, shown
-from whilom.engine.inference import Embedder, Reranker, Tokenizer
+from whilom.engine.extraction import Extractor
+from whilom.engine.inference import Embedder, LanguageModel, Reranker, Tokenizer
 from whilom.engine.ledger import Caller
 from whilom.engine.model import CheckReport, Scope, WriteReport
 from whilom.engine.scopes import Labels, View, Wildcard
 from whilom.erasure import Erasure
 from whilom.exchange import Exchange
+from whilom.extracting import Extracting
+from whilom.forgetting import Forgetting
 from whilom.imports import Imports
+from whilom.language import Language
+from whilom.metering import Metering
+from whilom.minimising import Minimising
 from whilom.models import DEFAULT, Models
+from whilom.procedures import Procedures
 from whilom.reads import Reads
 from whilom.recall import Recalling
+from whilom.reviews import Reviews
 from whilom.rights import Rights
 from whilom.writes import Batch, Verbs
 
 
-class Memory(Verbs[WriteReport], Reads, Recalling, Imports, Erasure, Rights, Auditing, CypherQueries, Exchange):
+class Memory(
+    Verbs[WriteReport],
+    Reads,
+    Recalling,
+    Imports,
+    Erasure,
+    Rights,
+    Auditing,
+    CypherQueries,
+    Exchange,
+    Extracting,
+    Reviews,
+    Conversations,
+    Procedures,
+    Forgetting,
+    Consolidation,
+    Metering,
+    Minimising,
+):
     """One tenant's memory, seen from one scope. It is safe to share between threads."""
 
     @property
@@ -97,6 +125,8 @@ def open(
     embedder: Embedder | str | None = DEFAULT,
     reranker: Reranker | str | None = None,
     tokenizer: Tokenizer | Location = DEFAULT,
+    extractor: Extractor | str = DEFAULT,
+    llm: LanguageModel | str | None = None,
     create: bool = True,
     timeout: float = 60,
     audit_reads: bool = True,
@@ -111,5 +141,6 @@ def open(
     if clock is not None and not callable(clock):
         raise InputError(f"clock must be a function that returns the time, not {shown(clock)}.")
     models = Models(embedder, reranker, tokenizer)
+    language = Language(extractor, llm)
     opened = open_store(store, auth=auth, database=database, create=create, timeout=timeout)
-    return Memory(Connection(opened, tenant, clock, audit_reads=audit_reads, models=models), caller)
+    return Memory(Connection(opened, tenant, clock, audit_reads=audit_reads, models=models, language=language), caller)

@@ -11,7 +11,7 @@ from whilom.engine.ports import Reader, Store, T, Writer
 from whilom.engine.proofs import CopyReport
 from whilom.engine.records import Head, Name, Record, new_id
 
-SHELVES = (audit.SHELF, receipts.SHELF, receipts.UNFINISHED, suppression.SHELF)
+SHELVES = (audit.SHELF, receipts.SHELF, receipts.UNFINISHED, suppression.SHELF, "jobs", "progress", "uses", "usage")
 
 
 def is_free(head: Head) -> bool:

@@ -54,7 +54,7 @@ class UnavailableError(StoreError):
 
 
 class ModelError(WhilomError):
-    """An embedder, a reranker or a tokenizer can't be loaded, or failed."""
+    """A model can't be loaded, or failed."""
 
 
 class EmbedderMismatchError(ModelError):

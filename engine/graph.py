@@ -19,6 +19,7 @@ RECORD_PROPERTIES = {
     "replacing": "value",
     "sources": "texts",
     "about": "texts",
+    "supersedes": "texts",
 }
 NODE_PROPERTIES = RECORD_PROPERTIES | {
     "tenant": "text",
@@ -39,7 +40,19 @@ RELATIONSHIP_PROPERTIES = {
 }
 
 INTERNAL = frozenset(
-    {"words", "vector", "horizon", "until", "sweeping", "ends", "trusted", "term", "object_term", "replacing_term"}
+    {
+        "words",
+        "vector",
+        "horizon",
+        "until",
+        "released",
+        "sweeping",
+        "ends",
+        "trusted",
+        "term",
+        "object_term",
+        "replacing_term",
+    }
     | {"subject_key", "predicate_key", "object_key"}
 )
 """Properties that a store may keep for its own use."""

@@ -1,7 +1,7 @@
-"""The ports for the models that recall uses."""
+"""The ports for models."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, Protocol, runtime_checkable
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 
 @runtime_checkable
@@ -27,3 +27,29 @@ class Reranker(Protocol):
 
 Tokenizer = Callable[[str], int]
 """Counts the tokens in a text."""
+
+
+class Tokens(NamedTuple):
+    """What one call to a model used. Attempts that were tried again count only as `retry_`."""
+
+    input: int = 0
+    output: int = 0
+    retries: int = 0
+    retry_input: int = 0
+    retry_output: int = 0
+
+
+class Completion(NamedTuple):
+    text: str
+    tokens: Tokens = Tokens()
+
+
+@runtime_checkable
+class LanguageModel(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def complete(
+        self, instructions: str, message: str, *, schema: Mapping[str, Any] | None = None, max_tokens: int = 2_000
+    ) -> Completion:
+        """With a JSON `schema`, the text is JSON of that shape. A reply that is cut off or refused is a ModelError."""

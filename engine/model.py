@@ -115,6 +115,7 @@ class Record(_WithObjects):
     at: datetime | None
     target: str | None
     rectifies: str | None
+    supersedes: tuple[str, ...]
     op: str | None
     subject: str | None
     predicate: str | None

@@ -10,7 +10,7 @@ T = TypeVar("T")
 FORMAT = 1
 """The version of what stores keep. A store refuses a newer one."""
 
-By = Literal["all", "id", "key", "kind", "name", "alias", "words", "changed", "restricted"]
+By = Literal["all", "id", "key", "kind", "session", "name", "alias", "words", "changed", "restricted"]
 
 
 class Reader(Protocol):
@@ -29,9 +29,9 @@ class Reader(Protocol):
     ) -> list[Record]:
         """Records past the sequence number `after`, in recorded order, each once.
 
-        `all`, `restricted`: every such one. `id`, `key`, `kind`: by that field (but not the kind `claim`).
-        `name`: those with a wanted key in `names()`. `alias`: the aliases among them. `words`: those whose
-        `words.indexed` has *all* that are wanted. `changed`: recorded or withdrawn after the one time given.
+        `all`, `restricted`: every such one. `id`, `key`, `session`, `kind`: by that field (but not the kind
+        `claim`). `name`: those with a wanted key in `names()`. `alias`: the aliases among them. `words`: those
+        whose `words.indexed` has *all* that are wanted. `changed`: recorded or withdrawn after the one time given.
         """
 
     def reach(self, ids: Collection[str], *, down: bool) -> list[Record]:
@@ -71,6 +71,9 @@ class Writer(Reader, Protocol):
 
     def delete_records(self, records: Collection[Record]) -> None:
         """Deletes records with their links, vectors and index entries. A scrub is then due."""
+
+    def replace_records(self, old: Sequence[Record], new: Sequence[Record]) -> None:
+        """Each new one has an old one's id, place and parents, and keeps its children. A scrub is then due."""
 
     def swap_edges(self, remove: Collection[Edge], add: Collection[Edge]) -> None: ...
 

@@ -8,7 +8,22 @@ from whilom.engine.scopes import SHARED
 from whilom.engine.times import OPEN, UNKNOWN
 from whilom.engine.trust import STANDARD
 
-Kind = Literal["episode", "claim", "note", "procedure", "alias", "retraction", "snapshot", "restriction"]
+Kind = Literal[
+    "episode",
+    "claim",
+    "note",
+    "procedure",
+    "alias",
+    "retraction",
+    "snapshot",
+    "restriction",
+    "release",
+    "working",
+    "outcome",
+    "pin",
+    "stub",
+    "token",
+]
 
 
 class State(NamedTuple):
@@ -21,6 +36,8 @@ class State(NamedTuple):
     """Where a claim stops holding, once later claims have ended it."""
     horizon: int | None = None
     """The last time on which a claim has a bearing. None for one that doesn't count."""
+    released: tuple[int, ...] = ()
+    """The recorded times at which an untrusted record left quarantine and went back, in turn."""
 
 
 class Record(NamedTuple):
@@ -44,7 +61,7 @@ class Record(NamedTuple):
     text: str | None = None
     at: int | None = None
     target: str | None = None
-    """The record that a retraction retracts."""
+    """The record that a retraction retracts, or a release releases."""
     rectifies: str | None = None
     """The first version of a record that this one replaces. It is no source, and may since have been erased."""
     op: str | None = None
@@ -58,6 +75,8 @@ class Record(NamedTuple):
     subject_key: str = ""
     predicate_key: str = ""
     object_key: str = ""
+    supersedes: tuple[str, ...] = ()
+    """Records that were true until this one's `at`. They are no sources, and may since have been erased."""
     sources: tuple[str, ...] = ()
     about: tuple[str, ...] = ()
     state: State = State()

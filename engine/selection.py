@@ -57,5 +57,7 @@ def _selected(tx: Reader, selection: Selection) -> Iterable[Record]:
         return (record for page in scanning.record_pages(tx) for record in page)
     if selection.by == "scope":
         return scanning.containing(tx, " ".join(scopes.decode(selection.scope).values()))
-    (label,) = selection.values
-    return (record for record in scanning.containing(tx, label) if getattr(record, selection.by) == label)
+    if selection.by == "session":
+        return tx.records("session", selection.values)
+    (origin,) = selection.values
+    return (record for record in scanning.containing(tx, origin) if record.origin == origin)

@@ -29,7 +29,7 @@ class Computed(NamedTuple):
 
     def state_of(self, claim: Record) -> State:
         until, horizon = self.timeline.until.get(claim.seq), self.timeline.horizon.get(claim.seq)
-        return State(claim.state.withdrawn_at, claim.state.restricted, until, horizon)
+        return claim.state._replace(until=until, horizon=horizon)
 
 
 class Slots:

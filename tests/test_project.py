@@ -21,6 +21,7 @@ MANUAL = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)
 FOLDERS = {"api": "whilom", "engine": "whilom.engine", "queries": "whilom.queries", "adapters": "whilom.adapters"}
 DRIVERS = ("apsw", "kglite", "neo4j", "networkx", "pyparsing", "rdflib")
 MODEL_RUNTIMES = ("huggingface_hub", "numpy", "onnxruntime", "sentence_transformers", "tokenizers")
+SERVICES = ("anthropic", "openai")
 
 
 def imports(folder):
@@ -35,7 +36,7 @@ def imports(folder):
     [
         ("engine", ("whilom.engine", "pydantic", "dateutil")),
         ("queries", ("whilom.engine", "whilom.queries", "numpy", "Stemmer")),
-        ("adapters", ("whilom.engine", "whilom.adapters", *DRIVERS, *MODEL_RUNTIMES)),
+        ("adapters", ("whilom.engine", "whilom.adapters", *DRIVERS, *MODEL_RUNTIMES, *SERVICES, "pydantic")),
     ],
 )
 def test_a_layer_imports_only_what_it_may(folder, allowed):

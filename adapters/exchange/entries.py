@@ -25,7 +25,7 @@ _PROVENANCE = ("author", "origin", "session", "key", "uri", "version")
 _PLAIN = ("op", "subject", "predicate", "text", "target", "rectifies", *_PROVENANCE)
 _TIMES = ("at", "valid_from", "valid_to")
 _COMMON = {"type", "id", "kind", "seq", "recorded_at", "scope", "trust", "metadata", "sources", "about", "rectifies"}
-_COMMON.update(_PROVENANCE, ["importance"])
+_COMMON.update(_PROVENANCE, ["importance", "supersedes"])
 _OBJECTS = ("object", "object_type", "replacing", "replacing_type")
 _RECORD_FIELDS = {*_COMMON, *_PLAIN, *_TIMES, *_OBJECTS}
 _HEADER_FIELDS = {"type", "version", "tenant", "exported_at", "last_seq", "last_recorded_at", "secret", "settings"}
@@ -33,9 +33,9 @@ _HEADER_FIELDS |= {"audit_seq", "audit_hash", "audit_days", "audit_pruned_at", "
 
 # What each kind must have, and what else it may. A kind that is not here may have any field.
 _SHAPES = {
-    "episode": ({"text", "at"}, set()),
-    "note": ({"text", "at"}, set()),
-    "procedure": ({"subject", "text", "at"}, set()),
+    "episode": ({"text", "at"}, {"op"}),
+    "note": ({"text", "at"}, {"op"}),
+    "procedure": ({"subject", "text", "at"}, {"op"}),
     "claim": ({"op", "subject", "predicate"}, {*_OBJECTS, "valid_from", "valid_to"}),
     "alias": ({"op", "subject", "object", "object_type"}, set()),
     "retraction": ({"target"}, set()),
@@ -102,6 +102,7 @@ def _record(record: Record) -> Entry:
         "trust": trust.NAMES[record.trust],
         "scope": scopes.decode(record.scope) or None,
         "sources": list(record.sources) or None,
+        "supersedes": list(record.supersedes) or None,
         "about": list(record.about) or None,
         "metadata": record.metadata and json.loads(record.metadata),
         "importance": record.importance,
@@ -242,6 +243,7 @@ def _read_record(entry: Entry) -> Record:
         predicate_key=names.predicate_key(predicate) if predicate else "",
         object_key=values.key(term) if term else "",
         sources=_listed(entry, "sources", _id),
+        supersedes=_listed(entry, "supersedes", _id),
         about=_listed(entry, "about", names.name),
         **{field: read(field, read_time) for field in (*_TIMES, "recorded_at")},
     )

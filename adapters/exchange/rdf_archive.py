@@ -32,7 +32,7 @@ _LINKS = {"subject": "entity", "author": "entity", "predicate": "predicate", "ta
 _TIMES = ("recorded_at", "at", "exported_at", "last_recorded_at", "audit_pruned_at")
 _BOUNDS = {"valid_from": TIME + "hasBeginning", "valid_to": TIME + "hasEnd"}
 # RDF keeps no order among a property's values, so lists are JSON too.
-_AS_JSON = ("scope", "metadata", "importance", "sources", "about")
+_AS_JSON = ("scope", "metadata", "importance", "sources", "about", "supersedes")
 _OBJECTS = ("object", "replacing")
 _COMPUTED = (WH + "restricted", WH + "sha256")
 

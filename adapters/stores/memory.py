@@ -163,6 +163,12 @@ class _Tenant:
             self._unlink(record)
             self.undo.append(partial(self._link, record))
 
+    def replace_records(self, old: Sequence[Record], new: Sequence[Record]) -> None:
+        self._update(self._vectors, dict.fromkeys(record.seq for record in old))
+        for record in new:
+            self.undo.append(partial(self._rewrite, self.lineage.nodes[record.id]["record"]))
+            self._rewrite(record)
+
     def put_states(self, states: Mapping[str, State]) -> None:
         for record in self._stored(states):
             self._replace(record._replace(state=states[record.id]))
@@ -180,14 +186,26 @@ class _Tenant:
         self.lineage.add_node(record.id, record=record)
         self._seqs.add(record.seq)
         self.lineage.add_edges_from((record.id, parent) for parent in record.parents)
+        self._enter(record)
+
+    def _unlink(self, record: Record) -> None:
+        self.lineage.remove_node(record.id)
+        self._seqs.remove(record.seq)
+        self._strike(record)
+
+    def _rewrite(self, record: Record) -> None:
+        node = self.lineage.nodes[record.id]
+        self._strike(node["record"])
+        self._enter(record)
+        node["record"] = record
+
+    def _enter(self, record: Record) -> None:
         for entry in _entries(record):
             self._ids[entry].add(record.id)
         if record.kind == "claim":
             self._claims.add(record)
 
-    def _unlink(self, record: Record) -> None:
-        self.lineage.remove_node(record.id)
-        self._seqs.remove(record.seq)
+    def _strike(self, record: Record) -> None:
         for entry in _entries(record):
             self._ids[entry].remove(record.id)
             if not self._ids[entry]:
@@ -226,6 +244,8 @@ def _entries(record: Record) -> Iterator[tuple[str, object]]:
     yield "kind", record.kind
     if record.key:
         yield "key", record.key
+    if record.session:
+        yield "session", record.session
     for key in record.names():
         yield "name", key
         if record.kind == "alias":

@@ -29,6 +29,7 @@ _UNIQUE = {
 _INDEXES = {
     "entity_name": ("(x:Entity)", "name"),
     "record_kind": ("(x:Record)", "tenant", "kind", "scope"),
+    "record_session": ("(x:Record)", "tenant", "session", "scope"),
     "record_restricted": ("(x:Record)", "tenant", "restricted"),
     "alias_name": ("(x:Alias)", "tenant", "subject_key", "scope"),
     "alias_other": ("(x:Alias)", "tenant", "object_key", "scope"),

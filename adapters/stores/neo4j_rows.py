@@ -72,6 +72,8 @@ _FIND: dict[str, str] = {
         WHERE r.tenant = $tenant AND r.key = key AND r.scope <scopes>""",
     "kind": """UNWIND $wanted AS kind MATCH (r:Record) USING INDEX r:Record(tenant, kind, scope)
         WHERE r.tenant = $tenant AND r.kind = kind AND r.scope <scopes>""",
+    "session": """UNWIND $wanted AS session MATCH (r:Record) USING INDEX r:Record(tenant, session, scope)
+        WHERE r.tenant = $tenant AND r.session = session AND r.scope <scopes>""",
     # Through the alias's own keys, since a busy entity has far more ABOUT links than aliases.
     "alias": """UNWIND $wanted AS key CALL (key) {
         MATCH (r:Alias) USING INDEX r:Alias(tenant, subject_key, scope)
@@ -212,11 +214,14 @@ class Rows:
             )
             create = f"CREATE (r:Record:{kind.title()}) SET r = row[0], r.tenant = $tenant, {times}"
             self._each(f"{create} WITH r, row {links}", rows)
+        self._link([[record.id, parent] for record in records for parent in record.parents])
+
+    def _link(self, links: Sequence[list[str]]) -> None:
         self._each(
             """MATCH (child:Record {tenant: $tenant, id: row[0]}) USING INDEX child:Record(tenant, id)
             MATCH (parent:Record {tenant: $tenant, id: row[1]}) USING INDEX parent:Record(tenant, id)
             CREATE (child)-[:DERIVED_FROM {tenant: $tenant}]->(parent)""",
-            [[record.id, parent] for record in records for parent in record.parents],
+            links,
         )
 
     def _node(self, record: Record) -> list[object]:
@@ -244,12 +249,20 @@ class Rows:
         self._each(
             f"""WITH row, row[0] AS id {_BY_ID} SET r.withdrawn_at = {_datetime("row[1]")},
             r.restricted = CASE WHEN row[2] THEN true END,
-            r.until = row[3], r.horizon = CASE WHEN r:Claim THEN row[4] END""",
-            [[id, *state[:3], _horizon(state)] for id, state in states.items()],
+            r.until = row[3], r.horizon = CASE WHEN r:Claim THEN row[4] END, r.released = row[5]""",
+            [[id, *state[:3], _horizon(state), state.released or None] for id, state in states.items()],
         )
 
     def delete_records(self, records: Collection[Record]) -> None:
         self._each(f"WITH row AS id {_BY_ID} DETACH DELETE r", [record.id for record in records])
+
+    def replace_records(self, old: Sequence[Record], new: Sequence[Record]) -> None:
+        ids = {record.id for record in old}
+        children = f"UNWIND $ids AS id {_BY_ID} MATCH (r)<-[:DERIVED_FROM]-(child) RETURN [child.id, id]"
+        links = [link for link in self._run(children, ids=list(ids)) if link[0] not in ids]
+        self.delete_records(old)
+        self.add_records(new)
+        self._link(links)
 
     def swap_edges(self, remove: Collection[Edge], add: Collection[Edge]) -> None:
         self._each(
@@ -329,9 +342,10 @@ def _horizon(state: State) -> int:
 
 
 def _record(row: list[Any]) -> Record:
-    *fields, subject_key, predicate_key, object_key, sources, about = row[:-4]
-    withdrawn_at, restricted, until, horizon = row[-4:]
-    state = State(withdrawn_at, bool(restricted), until, None if horizon == _NO_HORIZON else horizon)
+    *fields, subject_key, predicate_key, object_key, supersedes, sources, about = row[:-5]
+    withdrawn_at, restricted, until, horizon, released = row[-5:]
+    horizon = None if horizon == _NO_HORIZON else horizon
+    state = State(withdrawn_at, bool(restricted), until, horizon, tuple(released or ()))
     fields[5] = trust.level(fields[5])
     if fields[1] == "claim":
         fields[-2:] = (
@@ -339,4 +353,4 @@ def _record(row: list[Any]) -> Record:
             OPEN if fields[-1] is None else fields[-1],
         )
     keys = (subject_key or "", predicate_key or "", object_key or "")
-    return Record._make((*fields, *keys, tuple(sources or ()), tuple(about or ()), state))
+    return Record._make((*fields, *keys, tuple(supersedes or ()), tuple(sources or ()), tuple(about or ()), state))

@@ -18,7 +18,7 @@ _EDGE = ", ".join(Edge._fields)
 _HEAD = ", ".join(Head._fields)
 _WANTED = "(SELECT value FROM json_each(:wanted))"
 
-_BY_NUMBER = ("records WHERE n", "vectors WHERE n", "words WHERE rowid", "lineage WHERE child", "lineage WHERE parent")
+_BY_NUMBER = ("records WHERE n", "vectors WHERE n", "words WHERE rowid", "lineage WHERE child")
 
 _NUMBERS: dict[str, str] = {
     "id": f"SELECT n FROM records INDEXED BY records_id WHERE tenant = :tenant AND id IN {_WANTED}",
@@ -26,6 +26,8 @@ _NUMBERS: dict[str, str] = {
     f" WHERE tenant = :tenant AND key IS NOT NULL AND key IN {_WANTED} {{scoped}}",
     "kind": "SELECT n FROM records INDEXED BY records_kind"
     f" WHERE tenant = :tenant AND kind != 'claim' AND kind IN {_WANTED} {{scoped}}",
+    "session": "SELECT n FROM records INDEXED BY records_session"
+    f" WHERE tenant = :tenant AND session IS NOT NULL AND session IN {_WANTED} {{scoped}}",
     "restricted": "SELECT n FROM records INDEXED BY records_restricted WHERE tenant = :tenant AND restricted",
     "alias": f"SELECT n FROM about WHERE tenant = :tenant AND key IN {_WANTED} AND alias = 1 {{scoped}}",
     "name": f"SELECT n FROM about WHERE tenant = :tenant AND key IN {_WANTED}"
@@ -161,10 +163,7 @@ class Rows:
         tenant, base = self._tenant, self._base
         self._each(
             f"INSERT INTO records (n, tenant, sweeping, {_RECORD}) VALUES (?, ?, ?, {_marks(_RECORD.split())})",
-            [
-                (base + r.seq, tenant, r.sweeping, *r[:-3], _listed(r.sources), _listed(r.about), *r.state)
-                for r in records
-            ],
+            [(base + r.seq, tenant, r.sweeping, *r[:-4], *map(_listed, r[-4:-1]), *_state(r.state)) for r in records],
         )
         self._each(
             "INSERT INTO lineage SELECT n, ? FROM records WHERE tenant = ? AND id = ?",
@@ -187,10 +186,18 @@ class Rows:
     def put_states(self, states: Mapping[str, State]) -> None:
         self._each(
             f"UPDATE records SET ({', '.join(State._fields)}) = ({_marks(State._fields)}) WHERE tenant = ? AND id = ?",
-            [(*state, self._tenant, id) for id, state in states.items()],
+            [(*_state(state), self._tenant, id) for id, state in states.items()],
         )
 
     def delete_records(self, records: Collection[Record]) -> None:
+        self._each("DELETE FROM lineage WHERE parent = ?", [(self._base + record.seq,) for record in records])
+        self._remove(records)
+
+    def replace_records(self, old: Sequence[Record], new: Sequence[Record]) -> None:
+        self._remove(old)
+        self.add_records(new)
+
+    def _remove(self, records: Collection[Record]) -> None:
         numbers = [(self._base + record.seq,) for record in records]
         self._each("DELETE FROM about WHERE (tenant, key, alias, scope, n) = (?, ?, ?, ?, ?)", self._about(records))
         for rows in _BY_NUMBER:
@@ -244,7 +251,11 @@ def _marks(columns: Collection[object]) -> str:
     return ", ".join("?" * len(columns))
 
 
-def _listed(items: tuple[str, ...]) -> str | None:
+def _state(state: State) -> tuple[object, ...]:
+    return (*state[:-1], _listed(state.released))
+
+
+def _listed(items: tuple[object, ...]) -> str | None:
     return json.dumps(items, ensure_ascii=False) if items else None
 
 
@@ -252,10 +263,11 @@ def _records(rows: Iterable[Any]) -> list[Record]:
     return [
         Record._make(
             (
-                *row[:-6],
+                *row[:-8],
+                tuple(json.loads(row[-8])) if row[-8] else (),
+                tuple(json.loads(row[-7])) if row[-7] else (),
                 tuple(json.loads(row[-6])) if row[-6] else (),
-                tuple(json.loads(row[-5])) if row[-5] else (),
-                State(row[-4], bool(row[-3]), row[-2], row[-1]),
+                State(row[-5], bool(row[-4]), row[-3], row[-2], tuple(json.loads(row[-1])) if row[-1] else ()),
             )
         )
         for row in rows

@@ -54,16 +54,19 @@ CREATE TABLE records (
     subject_key TEXT NOT NULL,
     predicate_key TEXT NOT NULL,
     object_key TEXT NOT NULL,
+    supersedes TEXT,
     sources TEXT,
     about TEXT,
     withdrawn_at INTEGER,
     restricted INTEGER NOT NULL,
     until INTEGER,
-    horizon INTEGER
+    horizon INTEGER,
+    released TEXT
 );
 CREATE UNIQUE INDEX records_id ON records (tenant, id);
 CREATE UNIQUE INDEX records_key ON records (tenant, key, scope) WHERE key IS NOT NULL;
 CREATE INDEX records_kind ON records (tenant, kind, scope) WHERE kind != 'claim';
+CREATE INDEX records_session ON records (tenant, session, scope) WHERE session IS NOT NULL;
 CREATE INDEX records_restricted ON records (tenant) WHERE restricted;
 CREATE INDEX claims_subject ON records (tenant, subject_key, predicate_key, scope, sweeping, horizon, valid_from)
     WHERE kind = 'claim';

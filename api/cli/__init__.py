@@ -7,7 +7,26 @@ import sys
 from collections.abc import Sequence
 
 import whilom
-from whilom.cli import admin, console, demo, erasing, exporting, importing, reading, recalling, rights, writing
+from whilom.cli import (
+    admin,
+    agents,
+    console,
+    costs,
+    demo,
+    erasing,
+    exporting,
+    extracting,
+    forgetting,
+    importing,
+    minimising,
+    reading,
+    recalling,
+    reviewing,
+    rights,
+    serving,
+    working,
+    writing,
+)
 from whilom.cli.commands import Commands
 from whilom.cli.output import printable
 
@@ -16,7 +35,10 @@ def parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(prog="whilom", description=whilom.__doc__, allow_abbrev=False)
     top.add_argument("--version", action="version", version=f"whilom {whilom.__version__}")
     commands = Commands(top)
-    for module in (demo, importing, writing, reading, recalling, console, exporting, erasing, rights, admin):
+    for module in (
+        *(demo, importing, writing, extracting, reviewing, reading, recalling, working, console, exporting),
+        *(erasing, rights, minimising, forgetting, costs, agents, serving, admin),
+    ):
         module.register(commands)
     return top
 

@@ -1,0 +1,1 @@
+"""The local extractor, which needs no key."""

@@ -1,0 +1,1 @@
+"""Language models behind their makers' SDKs, and extraction through them."""

@@ -1,0 +1,1 @@
+"""What a remote caller may do: tokens, and the checks that keep it inside its grant."""

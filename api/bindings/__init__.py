@@ -1,0 +1,1 @@
+"""Whilom as the memory of agent frameworks. Each module needs its extra."""

@@ -1,0 +1,1 @@
+"""Working memory, and the context that is assembled from it."""

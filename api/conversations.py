@@ -1,0 +1,7 @@
+"""Working memory and context, for one conversation."""
+
+from whilom.connection import Viewpoint
+
+
+class Conversations(Viewpoint):
+    pass

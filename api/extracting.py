@@ -1,0 +1,7 @@
+"""From stored turns to claims, inline or from the queue."""
+
+from whilom.connection import Viewpoint
+
+
+class Extracting(Viewpoint):
+    pass

@@ -1,0 +1,7 @@
+"""Decay, pins and expiry."""
+
+from whilom.connection import Viewpoint
+
+
+class Forgetting(Viewpoint):
+    pass

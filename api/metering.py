@@ -1,0 +1,7 @@
+"""What the tenant has used."""
+
+from whilom.connection import Viewpoint
+
+
+class Metering(Viewpoint):
+    pass

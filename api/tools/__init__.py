@@ -1,0 +1,1 @@
+"""The tools that agents get, over MCP or as function definitions."""
