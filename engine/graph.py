@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, get_args
 
 from whilom.engine.records import Kind
 
-RECORD_LABELS = tuple(kind.title() for kind in get_args(Kind))
+RECORD_LABELS = tuple(kind.title() for kind in get_args(Kind) if kind != "token")
 LABELS = ("Entity", "Value", "Predicate", "Record", *RECORD_LABELS)
 TYPES = ("FACT", "ABOUT", "DERIVED_FROM")
 

@@ -64,7 +64,7 @@ def store(
     ]
     with upkeep.rebuilding(tx, upkeep.claims_touched(tx, [*identities, *joins]), upkeep.Difference()):
         told = ledger.tell([*identities, *joins], guarded=False)
-    joined = sum(not duplicate for _, duplicate in told[len(identities) :])
+    joined = sum(not join.duplicate for join in told[len(identities) :])
 
     rows = [_row(statement, naming) for statement in statements]
     single = {names.predicate_key(row.predicate) for row, s in zip(rows, statements, strict=True) if s.single}

@@ -1,7 +1,8 @@
 """Records drafts: gives each its place, scope and trust, and keeps the edges in step."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from types import MappingProxyType
 from typing import NamedTuple
 
 from whilom.engine import drafts, lineage, names, restriction, scanning, scopes, upkeep, values, windows
@@ -21,6 +22,8 @@ class Told(NamedTuple):
     record: Record
     duplicate: bool
     """Its idempotency key was known, and `record` is the earlier one."""
+    scrubbed: Mapping[str, int] = MappingProxyType({})
+    """How many of each kind of thing the screen took out of its draft."""
 
 
 class Caller(NamedTuple):
@@ -29,10 +32,14 @@ class Caller(NamedTuple):
     actor: str | None
 
 
+Screen = Callable[["Ledger", Record], Record]
+"""Sees each draft before anything else does. It gives the draft to store, with the same id, or raises."""
+
+
 class Ledger:
     """The writes of one transaction. They share one recorded time."""
 
-    def __init__(self, tx: Writer, caller: Caller, clock: int) -> None:
+    def __init__(self, tx: Writer, caller: Caller, clock: int, *, screen: Screen | None = None) -> None:
         self.tx, self.caller, self.view = tx, caller, caller.view
         self.now = max(clock, tx.head().recorded_at)
         if not tx.head().secret:
@@ -41,6 +48,9 @@ class Ledger:
         self.detail: dict[str, int | str] = {}
         """With `written`, what the audit log says of this transaction."""
         self.difference = upkeep.Difference()
+        self.scrubbed: dict[str, dict[str, int]] = {}
+        """For the screen to fill: by draft id, how many of each kind of thing it took out."""
+        self._screen = screen
         self._seq = tx.head().seq
         self._guarded = True
         self._pending: list[Record] = []
@@ -54,14 +64,19 @@ class Ledger:
         results = []
         for first in range(0, len(told), _RUN):
             run = told[first : first + _RUN]
+            if self._screen:
+                run = [self._screen(self, draft) for draft in run]
             self._look_up(run)
             results += list(map(self._tell, run))
             self._flush()
-        new = [record for record, duplicate in results if not duplicate]
+        new = [record for record, duplicate, _ in results if not duplicate]
         self.written += (record.id for record in new)
         if self.tx.head().has_restrictions and restriction.may_change(self.tx, new):
             changed = {record.id: record for record in restriction.refresh(self.tx, self.difference)}
-            results = [Told(changed.get(record.id, record), duplicate) for record, duplicate in results]
+            results = [result._replace(record=changed.get(result.record.id, result.record)) for result in results]
+        if self.scrubbed:
+            pairs = zip(told, results, strict=True)
+            results = [result._replace(scrubbed=self.scrubbed.get(draft.id, {})) for draft, result in pairs]
         return results
 
     def _look_up(self, run: Sequence[Record]) -> None:

@@ -34,7 +34,12 @@ class Lens:
 
     def shows(self, record: Record) -> bool:
         """Whether the record itself may be read. Unlike a fact, it may be retracted or quarantined."""
-        return self.view.sees(record.scope) and record.recorded_at <= self.known_at and not record.state.restricted
+        return (
+            self.view.sees(record.scope)
+            and record.recorded_at <= self.known_at
+            and not record.state.restricted
+            and record.kind != "token"
+        )
 
 
 class Aliases:

@@ -4,9 +4,9 @@ import json
 import typing
 from collections.abc import Callable
 from datetime import date, datetime
-from typing import Annotated, Any, NoReturn, Self
+from typing import Annotated, Any, NoReturn, Self, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, PlainSerializer, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainSerializer, model_validator
 
 from whilom.engine import records, scopes, times, trust, values
 from whilom.engine.records import Edge, Kind
@@ -14,20 +14,30 @@ from whilom.engine.times import OPEN
 from whilom.engine.trust import Trust
 from whilom.engine.values import Literal, ObjectType, Value
 
+Item = TypeVar("Item")
 
-class Scope(dict[str, str]):
-    """Labels. It is a dict that can't change, so that results can go in sets."""
+
+class _Frozen(dict[str, Item]):
+    """A dict that can't change, so that results can go in sets."""
 
     def __hash__(self) -> int:  # type: ignore[override]
         return hash(frozenset(self.items()))
 
-    def __reduce__(self) -> tuple[type[Self], tuple[dict[str, str]]]:
+    def __reduce__(self) -> tuple[type[Self], tuple[dict[str, Item]]]:
         return type(self), (dict(self),)
 
     def _refuse(self, *args: object, **kwargs: object) -> NoReturn:
-        raise TypeError("A result's scope can't be changed. Copy it with dict().")
+        raise TypeError("This part of a result can't be changed. Copy it with dict().")
 
     __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+
+class Scope(_Frozen[str]):
+    """Labels."""
+
+
+class Tally(_Frozen[int]):
+    """How many there were of each kind."""
 
 
 def _as_json(value: Value | None) -> str | bool | int | float | None:
@@ -37,6 +47,7 @@ def _as_json(value: Value | None) -> str | bool | int | float | None:
 
 
 Labels = Annotated[dict[str, str], AfterValidator(Scope)]
+Counts = Annotated[dict[str, int], AfterValidator(Tally)]
 Object = Annotated[Value, PlainSerializer(_as_json, when_used="json")]
 
 _FROM_JSON: dict[str, Callable[[str], Value]] = {
@@ -167,6 +178,8 @@ class WriteReport(Result):
     added: tuple[Fact, ...] = ()
     removed: tuple[Fact, ...] = ()
     """A fact that got an end or another claim is here in its old form, and in `added` in its new one."""
+    scrubbed: Counts = Field(default_factory=Tally)
+    """How many of each kind of secret or personal data were taken out before it was stored."""
 
 
 class Page(Result):
