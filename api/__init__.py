@@ -1,5 +1,6 @@
 """Whilom: a temporal knowledge-graph memory for AI agents."""
 
+from whilom.config import Config
 from whilom.copies import backup, copy
 from whilom.engine.cypher import (
     CypherError,
@@ -74,6 +75,7 @@ __all__ = [
     "Batch",
     "Change",
     "CheckReport",
+    "Config",
     "Contradiction",
     "CopyReport",
     "CypherError",

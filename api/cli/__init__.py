@@ -49,7 +49,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(errors="backslashreplace")
     top = parser()
     words = list(sys.argv[1:] if argv is None else argv)
-    if words and words[0].partition("=")[0] in ("--store", "--tenant", "--scope", "--json"):
+    if words and words[0].partition("=")[0] in ("--config", "--store", "--tenant", "--scope", "--json"):
         top.error(f"{words[0]} goes after the command, as in: whilom facts --store memory.db")
     args = top.parse_args(words)
     if "run" not in args:

@@ -1,15 +1,17 @@
 """What the commands share: their common flags, and opening the store that those name."""
 
-import os
-from argparse import ArgumentParser, Namespace
+from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Callable, Iterable
 from typing import Any
 
 import whilom
+from whilom.config import Config
 from whilom.engine.errors import InputError, shown
 from whilom.engine.scopes import Wildcard
 
 Run = Callable[[Namespace], int | None]
+
+_SETTINGS = ("store", "tenant", "actor", "embedder", "reranker", "tokenizer", "extractor", "llm")
 
 
 class Commands:
@@ -32,6 +34,12 @@ class Commands:
         command.set_defaults(run=run, scope=None, any_scope=False)
         if store:
             add = command.add_argument_group("where").add_argument
+            add(
+                "--config",
+                default=SUPPRESS,
+                metavar="FILE",
+                help="a TOML file of settings (default: WHILOM_CONFIG, or none)",
+            )
             add("--store", help="a SQLite file or a neo4j:// URI (default: WHILOM_STORE, or whilom.db)")
             add("--tenant", help="default: WHILOM_TENANT, or 'default'")
             add("--actor", help="an opaque id for the audit log (default: WHILOM_ACTOR)")
@@ -42,22 +50,27 @@ class Commands:
         return command
 
 
+def config(args: Namespace) -> Config:
+    if "settings" not in args:
+        args.settings = Config(getattr(args, "config", None))
+    found: Config = args.settings
+    return found
+
+
+def flagged(args: Namespace) -> dict[str, str]:
+    """The flags that override a setting. One given empty is kept, so that it is refused."""
+    return {name: value for name in _SETTINGS if (value := getattr(args, name, None)) is not None}
+
+
 def setting(args: Namespace, name: str, default: str) -> str:
-    """A flag, else its environment variable. A flag given empty is not replaced, so that it is refused."""
-    value: str | None = getattr(args, name)
-    return value if value is not None else os.environ.get(f"WHILOM_{name.upper()}") or default
+    """A flag, else its environment variable, else the configuration file."""
+    value: str | None = config(args).options(**flagged(args))[name]
+    return default if value is None else value
 
 
-def memory(args: Namespace, *, create: bool = False, **models: Any) -> whilom.Memory:
+def memory(args: Namespace, *, create: bool = False, **options: Any) -> whilom.Memory:
     """Only a command that writes may `create` the store, so that a mistyped path isn't an empty answer."""
-    mem = whilom.open(
-        setting(args, "store", "whilom.db"),
-        tenant=setting(args, "tenant", "default"),
-        scope=pairs(args.scope, "--scope"),
-        actor=setting(args, "actor", "") or None,
-        create=create,
-        **models,
-    )
+    mem = config(args).open(**(flagged(args) | options), scope=pairs(args.scope, "--scope"), create=create)
     return mem.scoped(Wildcard.ANY) if args.any_scope else mem
 
 

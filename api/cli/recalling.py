@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 from whilom import recall
 from whilom.cli import output
-from whilom.cli.commands import Commands, memory, setting
+from whilom.cli.commands import Commands, memory
 from whilom.engine import phrases, trust
 from whilom.engine.errors import InputError
 from whilom.engine.recalled import Applied, Recall, RecallItem, RecallKind, Shape
@@ -60,21 +60,12 @@ def _add_embedder(command: ArgumentParser) -> None:
     command.add_argument("--embedder", help=meaning)
 
 
-def _model(args: Namespace, name: str, default: str) -> str | None:
-    given = setting(args, name, default)
-    return None if given.lower() == "none" else given
-
-
 def _recall(args: Namespace) -> None:
     if args.prompt and (args.json or args.explain):
         raise InputError("--prompt prints the prompt alone. Leave out --json and --explain.")
     options: dict[str, Any] = {name: getattr(args, name) for name in (*_PASSED_ON, "asker", "gate", "explain")}
     during = None if args.start is None and args.end is None else (args.start, args.end)
-    models: dict[str, Any] = {
-        "embedder": _model(args, "embedder", "default"),
-        "reranker": _model(args, "reranker", "none"),
-    }
-    with memory(args, tokenizer=setting(args, "tokenizer", "default"), **models) as mem:
+    with memory(args) as mem:
         answer = mem.recall(args.question, during=during, **options)
     if args.json:
         return output.as_json(answer)
@@ -140,7 +131,7 @@ def _reading(applied: Applied) -> list[str]:
 
 
 def _index(args: Namespace) -> None:
-    with memory(args, embedder=_model(args, "embedder", "default")) as mem, output.progress_bar() as progress:
+    with memory(args) as mem, output.progress_bar() as progress:
         report = mem.index(rebuild=args.rebuild, progress=progress)
     if args.json:
         return output.as_json(report)

@@ -1,0 +1,199 @@
+"""One TOML file and the environment, for every front door."""
+
+import difflib
+import hashlib
+import json
+import os
+from collections.abc import Collection, Mapping
+from importlib import import_module
+from pathlib import Path
+from typing import Any, TypeVar, get_origin
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from whilom import memory
+from whilom.connection import Location
+from whilom.engine import settings
+from whilom.engine.errors import FileError, InputError, WhilomError, shown
+from whilom.engine.ledger import Ledger
+from whilom.engine.records import Head
+from whilom.memory import Memory
+
+Section = TypeVar("Section", bound=BaseModel)
+
+_SECTIONS = ("models", "policies", "server", "mcp")
+_APPLIED = "configured"
+
+# Each key under [policies], with the method of Memory that stores it. A table is that method's keywords.
+_POLICIES = {
+    "required_labels": "require_labels",
+    "audit_days": "set_audit_retention",
+}
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True, extra="forbid")
+
+
+class _Store(_Strict):
+    store: str = "whilom.db"
+    tenant: str = "default"
+    actor: str | None = None
+    timeout: float = 60
+    audit_reads: bool = True
+
+
+class _Models(_Strict):
+    embedder: str = "default"
+    reranker: str = "none"
+    tokenizer: str = "default"
+    extractor: str = "default"
+    llm: str = "none"
+
+
+class Config:
+    """The file at `path`, else the one that WHILOM_CONFIG names, else none. The environment overrides it.
+
+    No file is ever looked for: one in a cloned folder could send a user's text to a stranger's model.
+    """
+
+    def __init__(self, path: Location | None = None) -> None:
+        if path is not None and (not isinstance(path, str | os.PathLike) or not str(path).strip()):
+            raise InputError(f"The configuration file can't be {shown(path)}. Give its path.")
+        given = path or os.environ.get("WHILOM_CONFIG")
+        self.path = Path(given).expanduser() if given else None
+        self._file = _read(self.path) if self.path else {}
+        top = {key: value for key, value in self._file.items() if key not in _SECTIONS}
+        self._check_keys(top, [*_Store.model_fields, *_SECTIONS], "")
+        if self.path and isinstance(store := top.get("store"), str) and store.strip():
+            top["store"] = _beside(self.path, store)
+        self._store = self._parsed(_Store, top, "", "WHILOM_")
+        self._models = self._parsed(_Models, self._table("models"), "models.", "WHILOM_")
+        self._policies = dict(self._table("policies"))
+        self._check_keys(self._policies, [*_POLICIES, "write"], "policies.")
+        written = self._policies.pop("write", None)
+        self._write_policy = os.environ.get("WHILOM_WRITE_POLICY") or written
+
+    def options(self, **overrides: Any) -> dict[str, Any]:
+        """The arguments for `whilom.open`."""
+        found = dict(self._store) | dict(self._models)
+        if self._write_policy is not None and "policy" not in overrides:
+            found["policy"] = _imported(self._write_policy)
+        found |= overrides
+        return found | {name: None for name in ("embedder", "reranker", "llm") if str(found[name]).lower() == "none"}
+
+    def open(self, **overrides: Any) -> Memory:
+        """`whilom.open` with these settings, and with the file's policies in force for the tenant."""
+        options = self.options(**overrides)
+        mem = memory.open(**options)
+        try:
+            self.apply(mem, create=options.get("create", True))
+        except BaseException:
+            mem.close()
+            raise
+        return mem
+
+    def apply(self, mem: Memory, *, create: bool = True) -> None:
+        """Stores the file's policies in the memory's tenant, unless they are there. Only `create` makes a tenant."""
+        if not self._policies:
+            return
+        head = mem._read(None, lambda tx, now: tx.head())
+        if settings.get(head, _APPLIED) == self._mark(head) or not (create or head.audit_seq):
+            return
+        for name, value in self._policies.items():
+            store = getattr(mem, _POLICIES[name])
+            try:
+                store(**value) if isinstance(value, dict) else store(value)
+            except (InputError, TypeError) as error:
+                cause = error if isinstance(error, WhilomError) else f"{str(error).partition('() ')[2] or error}."
+                raise FileError(f"{self.path}, policies.{name}: {cause}") from None
+        mem._write("configure", self._note_applied)
+
+    def _note_applied(self, ledger: Ledger) -> None:
+        settings.put(ledger.tx, _APPLIED, self._mark(ledger.tx.head()))
+
+    def _mark(self, head: Head) -> str:
+        """It covers the stored settings too, so that a change made by other means doesn't outlast the file."""
+        stored = {name: value for name, value in json.loads(head.settings).items() if name != _APPLIED}
+        text = json.dumps([self._policies, stored, head.audit_days], sort_keys=True, default=str)
+        return hashlib.sha256(text.encode()).hexdigest()
+
+    def section(self, name: str, model: type[Section]) -> Section:
+        """A front door's own table. WHILOM_SERVER_PORT overrides `port` under [server]."""
+        return self._parsed(model, self._table(name), f"{name}.", f"WHILOM_{name.upper()}_")
+
+    def _table(self, name: str) -> Mapping[str, Any]:
+        if not isinstance(table := self._file.get(name, {}), dict):
+            raise FileError(f"{self.path}: {name} must be a table. Write [{name}], with its keys on the lines below.")
+        return table
+
+    def _parsed(self, model: type[Section], table: Mapping[str, Any], prefix: str, variables: str) -> Section:
+        self._check_keys(table, model.model_fields, prefix)
+        values, origins = dict(table), {key: f"{self.path}: {prefix}{key}" for key in table}
+        for key, field in model.model_fields.items():
+            if text := os.environ.get(variable := variables + key.upper()):
+                values[key], origins[key] = _from_text(text, get_origin(field.annotation)), variable
+        # With nothing to check, no validator is built, which keeps the command line quick to start.
+        if not values and not any(field.is_required() for field in model.model_fields.values()):
+            return model.model_construct()
+        try:
+            return model.model_validate(values)
+        except ValidationError as error:
+            first = error.errors()[0]
+            key = str(first["loc"][0]) if first["loc"] else ""
+            raise InputError(f"{origins.get(key, prefix + key)} can't be used. {first['msg']}.") from None
+
+    def _check_keys(self, table: Mapping[str, Any], known: Collection[str], prefix: str) -> None:
+        for key in table.keys() - known:
+            if any(word in key.lower() for word in ("password", "api_key", "secret")):
+                remedy = "Passwords and keys go in the environment, never in this file."
+            elif close := difflib.get_close_matches(key, known, 1):
+                remedy = f"Did you mean {close[0]}?"
+            else:
+                remedy = f"The settings here are {', '.join(known)}."
+            raise FileError(f"{self.path} has no setting {shown(prefix + key)}. {remedy}")
+
+
+def _read(path: Path) -> dict[str, Any]:
+    import tomllib
+
+    from whilom.adapters.files import decoding
+
+    try:
+        data = path.read_bytes()
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise FileError(f"The configuration file {path} can't be read: {cause}. Check the path.") from None
+    try:
+        return tomllib.loads(decoding.decode(data, None, {})) if data.strip() else {}
+    except FileError as error:
+        raise FileError(f"{path} can't be read as text. Save it as UTF-8.", error.line) from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise FileError(
+            f"{path} is not TOML: {error}. Put text in straight quotes, and a Windows path in single ones."
+        ) from None
+
+
+def _beside(config: Path, store: str) -> str:
+    """An MCP client starts its servers in any folder, so a path is relative to the file."""
+    if store == ":memory:" or "://" in store:
+        return store
+    return str(config.absolute().parent / Path(store).expanduser())
+
+
+def _from_text(text: str, container: object) -> object:
+    items = [item.strip() for item in text.split(",") if item.strip()]
+    if container in (dict, Mapping):
+        return dict(item.split("=", 1) for item in items) if all("=" in item for item in items) else text
+    return items if container in (list, tuple, set, frozenset) else text
+
+
+def _imported(name: object) -> object:
+    module, _, attribute = name.partition(":") if isinstance(name, str) else ("", "", "")
+    if not module or not attribute:
+        raise InputError(f"The write policy can't be {shown(name)}. Write 'package.module:name'.")
+    try:
+        found = getattr(import_module(module), attribute)
+        return found() if isinstance(found, type) else found
+    except Exception as error:
+        raise InputError(f"The write policy {shown(name)} can't be loaded: {error}. Check that it imports.") from error
