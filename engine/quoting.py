@@ -1,0 +1,34 @@
+"""Stored text as a line of a prompt, which it can't end, and in which it can't spell a tag or a special token."""
+
+import json
+import re
+from collections.abc import Callable, Mapping
+
+_UNSAFE = re.compile("[<>\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
+_MOST_CHARS_A_TOKEN = 32
+
+
+def line(fields: Mapping[str, object]) -> str:
+    """JSON, without the fields that are empty."""
+    kept = {name: value for name, value in fields.items() if value}
+    return _UNSAFE.sub(_escaped, json.dumps(kept, ensure_ascii=False, separators=(",", ":"))) + "\n"
+
+
+def _escaped(found: re.Match[str]) -> str:
+    return f"\\u{ord(found[0]):04x}" if found[0] < "\x80" else json.dumps(found[0])[1:-1]
+
+
+def cut(text: str, tokens: int, count: Callable[[str], int]) -> str:
+    """The longest beginning that is within `tokens`, marked if it isn't the whole. It may be empty."""
+    # Counting a million characters to learn that they are too many would be slow.
+    most = max(tokens, 0) * _MOST_CHARS_A_TOKEN
+    if len(text) <= most + 10_000 and count(text) <= tokens:
+        return text
+    best, low, high = "", 1, min(len(text), most)
+    while low < high:
+        middle = (low + high) // 2
+        if count(shorter := text[:middle].rstrip() + "\u2026") <= tokens:
+            best, low = shorter, middle + 1
+        else:
+            high = middle
+    return best
