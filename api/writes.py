@@ -1,12 +1,11 @@
 """The verbs that write, on a memory and on a batch."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from functools import partial
 from types import TracebackType
-from typing import Generic, NamedTuple, Self, TypeVar, Unpack
+from typing import NamedTuple, Self, Unpack
 
-from whilom.connection import Connection, Viewpoint
+from whilom.connection import Connection
 from whilom.engine import drafts, limits, records, scopes, times, trust, values
 from whilom.engine.drafts import AliasKind, Provenance
 from whilom.engine.errors import InputError
@@ -14,21 +13,12 @@ from whilom.engine.ledger import Caller, Ledger, Told
 from whilom.engine.model import Fact, WriteReport
 from whilom.engine.times import OPEN, Time
 from whilom.engine.values import Value
+from whilom.procedure_verb import ProcedureVerb
+from whilom.submitting import Report
 
-Report = TypeVar("Report")
 
-
-class Verbs(Viewpoint, ABC, Generic[Report]):
+class Verbs(ProcedureVerb[Report]):
     """Each also takes what `Provenance` lists: `author`, `sources`, `trust`, `key` and more."""
-
-    @abstractmethod
-    def _submit(self, draft: records.Record) -> Report: ...
-
-    def _blank(self, kind: records.Kind, told: Provenance) -> records.Record:
-        draft = drafts.blank(kind, self._view.scope, told)
-        if kind != "retraction" and not draft.sources:
-            self._view.check_writable()
-        return draft
 
     def remember(
         self,
@@ -51,18 +41,6 @@ class Verbs(Viewpoint, ABC, Generic[Report]):
     ) -> Report:
         """Stores a free-text conclusion, `about` some entities."""
         return self._submit(drafts.prose(self._blank("note", told), text, at, about))
-
-    def procedure(
-        self,
-        name: str,
-        text: str,
-        *,
-        at: Time | None = None,
-        about: Iterable[str] | None = None,
-        **told: Unpack[Provenance],
-    ) -> Report:
-        """Stores how to do something. In recall, it replaces earlier procedures of that name in its scope."""
-        return self._submit(drafts.titled(drafts.prose(self._blank("procedure", told), text, at, about), name))
 
     def set(
         self,
@@ -168,6 +146,7 @@ def report(told: Told, added: tuple[Fact, ...] = (), removed: tuple[Fact, ...] =
         quarantined=record.trust == trust.UNTRUSTED,
         stale=record.state.withdrawn_at is not None,
         restricted=record.state.restricted,
+        scrubbed=dict(told.scrubbed),
         added=added,
         removed=removed,
     )

@@ -20,6 +20,10 @@ _PROVENANCE = {
     "version": "for citation",
     "metadata": "a JSON object",
 }
+_OWN = (
+    *("run", "verb", "store", "tenant", "actor", "scope", "any_scope", "json", "type", "blank"),
+    *("config", "settings", "extractor", "llm"),
+)
 
 
 def register(commands: Commands) -> None:
@@ -75,8 +79,7 @@ def _add_range(command: ArgumentParser) -> None:
 
 
 def _write(args: Namespace) -> None:
-    own = ("run", "verb", "store", "tenant", "actor", "scope", "any_scope", "json", "type", "blank")
-    told: dict[str, Any] = {name: value for name, value in vars(args).items() if name not in own}
+    told: dict[str, Any] = {name: value for name, value in vars(args).items() if name not in _OWN}
     for name in ("object", "replacing"):
         if told.get(name) is not None:
             told[name] = objects.typed(told[name], args.type)

@@ -1,0 +1,19 @@
+"""What `work` does beside extraction, in this order, each under a lease."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from whilom.engine.ports import Reader
+
+
+class Chore(NamedTuple):
+    name: str
+    seconds: int
+    """How long it rests after a run."""
+    wanted: Callable[[Reader], bool]
+    """Whether the tenant has asked for it. If not, nothing is written, not even a lease."""
+    run: Callable[[Any], int]
+    """Takes the `Memory` that `work` was called on, and returns how many records it changed."""
+
+
+CHORES: tuple[Chore, ...] = ()
