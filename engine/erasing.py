@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from whilom.engine import lineage, restriction, upkeep
+from whilom.engine import jobs, lineage, restriction, upkeep
 from whilom.engine.ports import Reader, Writer
 from whilom.engine.records import Name, Record
 from whilom.engine.scopes import SHARED
@@ -24,14 +24,15 @@ def erase(tx: Writer, doomed: Sequence[Record]) -> None:
     revived = reinstated(tx, doomed)
     with upkeep.rebuilding(tx, upkeep.claims_touched(tx, [*doomed, *revived]), Difference()):
         tx.delete_records(doomed)
+        jobs.drop(tx, doomed)
         tx.put_states({record.id: record.state for record in revived})
-    _respell(tx, doomed)
+    respell(tx, doomed)
     tx.put_head(tx.head()._replace(revision=tx.head().revision + 1))
     if tx.head().has_restrictions:
         restriction.refresh(tx, Difference())
 
 
-def _respell(tx: Writer, doomed: Collection[Record]) -> None:
+def respell(tx: Writer, doomed: Collection[Record]) -> None:
     """A name that an erased record spelt takes the next record's spelling, or goes if there is none."""
     erased = {record.seq for record in doomed}
     known = tx.names({key for record in doomed for key in record.names()})

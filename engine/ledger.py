@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
-from whilom.engine import drafts, lineage, names, restriction, scanning, scopes, upkeep, values, windows
+from whilom.engine import drafts, jobs, lineage, names, restriction, scanning, scopes, upkeep, values, windows
 from whilom.engine.errors import InputError, KeyConflictError, NotFoundError, ScopeError, shown
 from whilom.engine.lens import Lens
 from whilom.engine.ports import Writer
@@ -50,7 +50,7 @@ class Ledger:
         self.difference = upkeep.Difference()
         self.scrubbed: dict[str, dict[str, int]] = {}
         """For the screen to fill: by draft id, how many of each kind of thing it took out."""
-        self._screen = screen
+        self.screen = screen
         self._seq = tx.head().seq
         self._guarded = True
         self._pending: list[Record] = []
@@ -64,8 +64,8 @@ class Ledger:
         results = []
         for first in range(0, len(told), _RUN):
             run = told[first : first + _RUN]
-            if self._screen:
-                run = [self._screen(self, draft) for draft in run]
+            if self.screen:
+                run = [self.screen(self, draft) for draft in run]
             self._look_up(run)
             results += list(map(self._tell, run))
             self._flush()
@@ -90,7 +90,7 @@ class Ledger:
         record = self._with_lineage(draft) if draft.parents else draft
         if record.key and (earlier := self._by_key.get((record.scope, record.key))):
             # An import's own keys are digests of the content.
-            if self._guarded:
+            if self._guarded and earlier.kind != "stub":
                 _check_same(record, earlier)
             self._stored_as[draft.id] = earlier.id
             self._by_id.setdefault(earlier.id, earlier)
@@ -210,6 +210,7 @@ class Ledger:
         stale = {record.id: record for record in lineage.rewithdrawn(self.tx, [retraction.target or ""])}
         with upkeep.rebuilding(self.tx, upkeep.claims_touched(self.tx, stale.values()), self.difference):
             self.tx.put_states({id: record.state for id, record in stale.items()})
+        jobs.drop(self.tx, [r for r in stale.values() if r.state.withdrawn_at is not None], gone=False)
         self._by_id |= stale
 
     def _flush(self) -> None:

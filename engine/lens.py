@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 
-from whilom.engine import scopes
+from whilom.engine import scopes, trust
 from whilom.engine.ports import Reader
 from whilom.engine.records import Record
 from whilom.engine.scopes import View
@@ -27,7 +27,7 @@ class Lens:
         state = record.state
         return (
             record.recorded_at <= self.known_at
-            and record.trust >= self.min_trust
+            and (record.trust or trust.effective(record, self.known_at)) >= self.min_trust
             and not state.restricted
             and (state.withdrawn_at is None or state.withdrawn_at > self.known_at)
         )

@@ -42,7 +42,7 @@ class RecallItem(Result):
     refers_to: tuple[TimePhrase, ...]
     """The times that the text mentions, resolved against `at`."""
     superseded: bool
-    """A fact that has ended, a replaced procedure, or a text whose claims have all stopped holding."""
+    """A fact that has ended, a text that a later one replaced, or one whose claims have all stopped holding."""
     author: str | None
     session: str | None
     sources: tuple[str, ...]

@@ -1,8 +1,13 @@
 """Trust levels. The engine compares them as numbers, and callers see their names."""
 
-from typing import Literal
+from bisect import bisect_right
+from typing import TYPE_CHECKING, Literal
 
 from whilom.engine.errors import InputError, shown
+from whilom.engine.times import OPEN
+
+if TYPE_CHECKING:
+    from whilom.engine.records import Record
 
 Trust = Literal["untrusted", "standard", "verified"]
 
@@ -14,3 +19,8 @@ def level(name: object, what: str = "trust") -> int:
     if not isinstance(name, str) or name not in NAMES:
         raise InputError(f"{what} can't be {shown(name)}. Use 'untrusted', 'standard' or 'verified'.")
     return NAMES.index(name)
+
+
+def effective(record: "Record", known_at: int = OPEN) -> int:
+    """The trust that a record was told with, or `STANDARD` while it is released."""
+    return record.trust or bisect_right(record.state.released, known_at) % 2

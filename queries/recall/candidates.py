@@ -26,6 +26,8 @@ class Candidate:
     superseded: bool = False
     displaced: str | None = None
     """For a procedure, a verified one that it took the place of."""
+    until: int | None = None
+    """For a text, the date of one that supersedes it."""
 
 
 def best(scores: Floats, among: Mask, count: int) -> Rows:
@@ -41,6 +43,7 @@ class Candidates:
     def __init__(self, finder: Finder, visible: Visible, window: Window) -> None:
         self._finder, self._visible, self._window = finder, visible, window
         self._versions = procedures.versions(visible, across_scopes=finder.lens.view.wild)
+        self._ends = visible.superseded()
 
     def _records(self, rows: Iterable[int]) -> dict[str, Record]:
         ids, lens = {self._visible.id(row) for row in rows}, self._finder.lens
@@ -54,6 +57,9 @@ class Candidates:
         for row, version in self._versions.items():
             if version.end <= version.start or not self._window.overlaps(version.start, version.end):
                 among[self._passages(row)] = False
+        for row, end in self._ends.items():
+            if not self._window.overlaps(UNKNOWN, end):
+                among[self._passages(row)] = False
         rows: dict[str, int] = {}
         while len(rows) < count and len(more := best(scores, among, count - len(rows))):
             for row in more.tolist():
@@ -63,8 +69,12 @@ class Candidates:
         outdated = self._outdated(records.values())
         found = [Candidate(row, records[id], superseded=id in outdated) for id, row in rows.items() if id in records]
         for candidate in found:
-            if held := self._versions.get(self._passages(candidate.row).start):
+            first = self._passages(candidate.row).start
+            if held := self._versions.get(first):
                 candidate.superseded, candidate.displaced = held.end <= self._window.present, held.displaced
+            if (end := self._ends.get(first)) is not None:
+                candidate.until = end
+                candidate.superseded |= end <= self._window.present
         return found
 
     def _passages(self, row: int) -> slice:

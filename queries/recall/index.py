@@ -13,7 +13,7 @@ from typing import Any, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from whilom.engine import times, values
+from whilom.engine import supersession, times, values
 from whilom.engine.recalled import RecallKind
 from whilom.engine.records import Head, Record
 from whilom.engine.times import OPEN, UNKNOWN
@@ -25,11 +25,13 @@ Mask = NDArray[np.bool_]
 Floats = NDArray[np.float32]
 
 KINDS: tuple[RecallKind, ...] = get_args(RecallKind)
-FACT, EPISODE, NOTE, PROCEDURE, ALIAS = range(5)
-_CODES = {"claim": FACT, "episode": EPISODE, "note": NOTE, "procedure": PROCEDURE, "alias": ALIAS}
+FACT, EPISODE, NOTE, PROCEDURE, UNSEARCHED = range(5)
+"""An unsearched row is that of an alias, or of another record that only bears on which rows are found."""
+_CODES = {"claim": FACT, "episode": EPISODE, "note": NOTE, "procedure": PROCEDURE}
 
 # Beside terms, rows are posted under these prefixes, which no term has.
 BY, BY_PART, OF, TO, FROM = "by:", "part:", "of:", "to:", "from:"
+SUMMARY = "op:summary"
 
 _COLUMNS: dict[str, Any] = {
     **dict.fromkeys(("seq", "recorded_at", "withdrawn_at", "start", "end", "dated"), np.int64),
@@ -62,6 +64,10 @@ class Index:
         self.predicate_vectors: dict[int, Floats] = {}
         self.aliases: dict[str, list[tuple[str, int]]] = {}
         """For a name's key, each other name of it, with the row of the alias that says so."""
+        self.links: list[tuple[int, int]] = []
+        """The first rows of each two records of which one supersedes the other: the older, then the newer."""
+        self.released: dict[str, tuple[int, ...]] = {}
+        """`State.released`, by id."""
         self._postings: dict[str, array[int]] = defaultdict(lambda: array("i"))
         self._numbers: dict[str, dict[object, int]] = defaultdict(dict)
         self._last_turns: dict[int, int] = {}
@@ -80,37 +86,51 @@ class Index:
             first = self.size + len(rows)
             if passages.searchable(record):
                 rows += self._rows(record, passages.passages(record), first)
-            elif record.kind == "alias" and record.op == "entity" and record.trust >= STANDARD:
+            elif record.kind == "alias" and record.op == "entity":
                 rows += self._rows(record, [""], first)
                 both = name_key(record.subject or ""), name_key((record.object or "")[2:])
                 for name, other in (both, both[::-1]):
                     self.aliases.setdefault(name, []).append((other, first))
+            elif record.supersedes:
+                rows += self._rows(record, [""], first)
         size = self.size + len(rows)
         self._make_room(size)
         for column, cells in zip(self.columns.values(), zip(*rows, strict=True), strict=False):
             column[self.size : size] = cells
         previous = self.columns["previous"][self.size : size]
         self.columns["following"][previous[previous >= 0]] = np.flatnonzero(previous >= 0) + self.size
+        self._link(records)
+        self.set_released(records)
         self.size = size
         self.seq = records[-1].seq if records else self.seq
+
+    def _link(self, records: Iterable[Record]) -> None:
+        start = self.columns["start"]
+        for record in records:
+            for other in filter(None, map(self.rows_of.get, record.supersedes)):
+                older, newer = sorted((other[0], self.rows_of[record.id][0]), key=lambda row: (start[row], row))
+                if older != newer:
+                    self.links.append((older, newer))
 
     def _rows(self, record: Record, texts: Sequence[str], first: int) -> Iterable[tuple[object, ...]]:
         self.rows_of[record.id] = range(first, first + len(texts))
         self.ids += [record.id] * len(texts)
         if (scope := self._number("scope", record.scope)) == len(self.scopes):
             self.scopes.append(record.scope)
-        in_session = record.kind == "episode" and record.session
+        # A quarantined turn must not part the turns on either side of it.
+        in_session = record.kind == "episode" and record.session and record.trust >= STANDARD
         session = self._number("session", (scope, record.session)) if in_session else -1
         place_of = (scope, record.subject_key, record.predicate_key) if record.kind == "claim" else record.subject_key
         slot = self._number("slot", place_of) if record.subject else -1
         predicate = self._number("predicate", record.predicate) if record.predicate else -1
         if predicate == len(self.predicates):
             self.predicates.append(passages.predicate(record))
-        start, end = (record.valid_from, record.valid_to) if record.kind == "claim" else (record.at or 0, OPEN)
+        start, end = supersession.dated(record), record.valid_to if record.kind == "claim" else OPEN
         span = record.seq, record.recorded_at, _withdrawn_at(record), start, end, _time_named(record)
         importance = 0.5 if record.importance is None else record.importance
-        labels = [] if record.kind == "alias" else _labels(record)
-        flags = _is_an_assistants(record), record.state.restricted, record.kind == "alias"
+        kind = _CODES[record.kind] if passages.searchable(record) else UNSEARCHED
+        labels = [] if kind == UNSEARCHED else _labels(record)
+        flags = _is_an_assistants(record), record.state.restricted, kind == UNSEARCHED
         for row, text in enumerate(texts, first):
             found = terms.terms(text)
             for term in (*found, *labels):
@@ -119,7 +139,7 @@ class Index:
             if in_session:
                 self._last_turns[session] = row
             place = row - first, scope, session, slot, predicate, previous, -1
-            yield *span, *place, _CODES[record.kind], record.trust, len(found), importance, "?" in text, *flags
+            yield *span, *place, kind, record.trust, len(found), importance, "?" in text, *flags
 
     def _number(self, series: str, key: object) -> int:
         numbers = self._numbers[series]
@@ -135,6 +155,11 @@ class Index:
     def set_withdrawn(self, records: Iterable[Record]) -> None:
         for record in records:
             self.columns["withdrawn_at"][self.rows_of.get(record.id, [])] = _withdrawn_at(record)
+
+    def set_released(self, records: Iterable[Record]) -> None:
+        changed = {r.id: r.state.released for r in records if r.state.released != self.released.get(r.id, ())}
+        # Replaced and not changed, since another thread may be reading it.
+        self.released = self.released | changed if changed else self.released
 
     def set_restricted(self, ids: Collection[str]) -> None:
         restricted = np.zeros_like(self.columns["restricted"])
@@ -154,7 +179,9 @@ class Index:
                 self.columns["embedded"][first : first + len(matrix)] = True
 
     def without_vectors(self) -> list[int]:
-        lacking = ~self.columns["embedded"][: self.size]
+        wanted = self.columns["trust"][: self.size] >= STANDARD
+        wanted[[row for id in self.released for row in self.rows_of.get(id, ())]] = True
+        lacking = wanted & ~self.columns["embedded"][: self.size]
         seqs: list[int] = np.unique(self.columns["seq"][: self.size][lacking]).tolist()
         return seqs
 
@@ -171,6 +198,8 @@ def _withdrawn_at(record: Record) -> int:
 
 def _labels(record: Record) -> list[str]:
     labels = [OF + name_key(name) for name in record.about]
+    if record.op == "consolidated":
+        labels.append(SUMMARY)
     if record.kind == "claim":
         labels += [OF + name_key(record.subject or ""), *(FROM + source for source in record.sources)]
         if record.object and values.is_entity(record.object):

@@ -34,7 +34,7 @@ def entry(
     fact = Fact.of(edge) if edge else None
     if fact:
         cited = [record if id == record.id else claims[id] for id in fact.claims if id == record.id or id in claims]
-        record = max(cited, key=lambda claim: (claim.trust, claim.seq))
+        record = max(cited, key=lambda claim: (trust.effective(claim, request.lens.known_at), claim.seq))
         sources = tuple(dict.fromkeys(source for claim in cited for source in claim.sources))
         whole = f"{fact.subject} {fact.predicate} {phrases.value(fact.object)}"
     else:
@@ -54,7 +54,7 @@ def entry(
         confidence=round(hit.confidence, 6),
         at=times.bound(record.at),
         valid_from=fact.valid_from if fact else None,
-        valid_to=fact.valid_to if fact else None,
+        valid_to=fact.valid_to if fact else times.bound(hit.candidate.until),
         recorded_at=times.to_datetime(record.recorded_at),
         refers_to=tuple(phrase(period) for period in told if period.text in text),
         superseded=hit.candidate.superseded,
@@ -63,7 +63,7 @@ def entry(
         sources=sources,
         version=record.version,
         uri=record.uri,
-        trust=fact.trust if fact else trust.NAMES[record.trust],
+        trust=fact.trust if fact else trust.NAMES[trust.effective(record, request.lens.known_at)],
         scope=scopes.decode(record.scope),
         fact=fact,
         signals=tuple(

@@ -16,7 +16,7 @@ _PAGE = 5_000
 class Update(NamedTuple):
     head: Head
     records: list[Record]
-    withdrawn: list[Record]
+    restated: list[Record]
     restricted: list[str] | None
     vectors: dict[int, Floats]
 
@@ -26,7 +26,8 @@ class Update(NamedTuple):
 
     def apply(self, index: Index) -> None:
         index.add(self.records)
-        index.set_withdrawn(self.withdrawn)
+        index.set_withdrawn(self.restated)
+        index.set_released(self.restated)
         if self.restricted is not None:
             index.set_restricted(self.restricted)
         index.set_vectors(self.vectors)
@@ -43,14 +44,19 @@ def next_update(tx: Reader, index: Index, *, with_vectors: bool) -> Update:
     records = tx.records("all", after=index.seq, limit=_PAGE) if moved else []
     # A record's state changes only with a later record, or with a revision, which replaces the index.
     targets = [record.target for record in records if record.target]
-    withdrawn = tx.reach(targets, down=True) if targets else []
+    restated = tx.reach(targets, down=True) if targets else []
+    if released := {record.target for record in restated if record.kind == "release" and record.target}:
+        restated += tx.reach(released, down=True)
     last = len(records) < _PAGE
-    restricted = (
-        [record.id for record in tx.records("restricted")] if moved and last and head.has_restrictions else None
-    )
+    restricted = None
+    if moved and last and head.has_restrictions:
+        restricted = [record.id for record in tx.records("restricted")]
+        # A restriction suspends the releases that its subject had a part in.
+        targets = [release.target for release in tx.records("kind", ["release"]) if release.target]
+        restated += tx.records("id", targets) if targets else []
     seqs: list[int] = []
     fresh = index.vector_writes != head.vector_writes
     if with_vectors and head.vector_writes and (fresh or known is None):
         seqs = [record.seq for record in records if passages.searchable(record)]
         seqs += index.without_vectors() if fresh and last else []
-    return Update(head, records, withdrawn, restricted, vectors.stored(tx, seqs))
+    return Update(head, records, restated, restricted, vectors.stored(tx, seqs))

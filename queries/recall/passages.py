@@ -7,7 +7,6 @@ import re
 
 from whilom.engine import phrases, values
 from whilom.engine.records import Record
-from whilom.engine.trust import STANDARD
 
 _LONGEST = 800
 _BREAKS = ("\n\n", "\n", ". ", "? ", "! ", "\u3002", " ")
@@ -15,8 +14,7 @@ _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
 def searchable(record: Record) -> bool:
-    if record.trust < STANDARD:
-        return False
+    """Even in quarantine, since a release may come. What a reader can find is for `Visible` to say."""
     if record.kind == "claim":
         return record.object is not None and record.op != "end"
     return record.kind in ("episode", "note", "procedure")

@@ -1,5 +1,6 @@
 """The rows of an index that pass a request's filters. Nothing else can be ranked, or bear on a rank."""
 
+from bisect import bisect_right
 from collections.abc import Iterable
 from functools import reduce
 from typing import Any
@@ -7,9 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from whilom.engine import supersession
 from whilom.engine.lens import Lens
 from whilom.engine.times import OPEN, UNKNOWN
-from whilom.queries.recall.index import ALIAS, FACT, PROCEDURE, Floats, Index, Mask, Rows
+from whilom.engine.trust import STANDARD
+from whilom.queries.recall.index import FACT, PROCEDURE, UNSEARCHED, Floats, Index, Mask, Rows
 
 
 class Visible:
@@ -19,6 +22,9 @@ class Visible:
         """The range is on the time of a text. Facts and procedures last, and are checked as they become candidates."""
         self.index, size = index, index.size
         self._all = all = {name: column[:size] for name, column in index.columns.items()}
+        self._view = lens.view
+        if index.released:
+            all["trust"] = _with_releases(index, all["trust"], lens.known_at)
         told = (all["recorded_at"] <= lens.known_at) & (all["trust"] >= lens.min_trust) & ~all["restricted"]
         if not lens.view.everything:
             scopes = index.scopes[:]
@@ -28,7 +34,7 @@ class Visible:
         self._counts = counts = told & (all["withdrawn_at"] > lens.known_at)
         lasts = all["kind"] == PROCEDURE
         in_time = (all["kind"] == FACT) | (((all["start"] >= since) | lasts) & (all["start"] < before))
-        self.rows = np.flatnonzero(counts & in_time & (all["kind"] != ALIAS))
+        self.rows = np.flatnonzero(counts & in_time & (all["kind"] != UNSEARCHED))
         self.size = len(self.rows)
         # The extra cell takes -1, and any row that was added after this was made.
         self._own = np.full(size + 1, -1, np.intp)
@@ -76,6 +82,17 @@ class Visible:
                     keys.append(other)
         return keys
 
+    def superseded(self) -> dict[int, int]:
+        """From when texts are superseded, by the row of each one's first passage. See `engine.supersession`."""
+        ends: dict[int, int] = {}
+        start, scope, scopes = self._all["start"], self._all["scope"], self.index.scopes
+        for older, newer in self.index.links[:]:
+            if max(older, newer) < len(self._counts) and self._counts[newer] and (row := int(self._own[older])) >= 0:
+                reaches = supersession.reaches(self._view, scopes[scope[newer]], scopes[scope[older]])
+                if reaches and self._all["kind"][older] != FACT:
+                    ends[row] = min(ends.get(row, OPEN), int(start[newer]))
+        return ends
+
     def cosines(self, vector: Floats) -> Floats:
         if (vectors := self.index.vectors) is None:
             return np.zeros(self.size, np.float32)
@@ -86,3 +103,10 @@ class Visible:
     def embedded(self) -> Mask:
         """Which have a vector by now."""
         return self.index.columns["embedded"][self.rows]
+
+
+def _with_releases(index: Index, trust: NDArray[np.int8], known_at: int) -> NDArray[np.int8]:
+    ids = (id for id, turns in index.released.items() if bisect_right(turns, known_at) % 2)
+    raised = trust.copy()
+    raised[[row for id in ids for row in index.rows_of.get(id, ()) if row < len(trust)]] = STANDARD
+    return raised
