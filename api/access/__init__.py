@@ -1,1 +1,22 @@
-"""What a remote caller may do: tokens, and the checks that keep it inside its grant."""
+"""Access control for the front doors that serve other people: grants, tokens, and the guards around a memory."""
+
+from whilom.access.grants import AccessError, AuthenticationError, Grant, Role
+from whilom.access.perimeter import Limits, Perimeter, grant_of
+from whilom.access.pool import Pool
+from whilom.access.tokens import NewToken, Token, create_token, list_tokens, revoke_token
+
+__all__ = [
+    "AccessError",
+    "AuthenticationError",
+    "Grant",
+    "Limits",
+    "NewToken",
+    "Perimeter",
+    "Pool",
+    "Role",
+    "Token",
+    "create_token",
+    "grant_of",
+    "list_tokens",
+    "revoke_token",
+]

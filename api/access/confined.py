@@ -1,0 +1,109 @@
+"""A memory that stays inside a grant."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, cast
+
+from whilom.access.grants import AccessError, Grant
+from whilom.access.guards import GuardedConnection
+from whilom.access.own_erasure import OwnErasure
+from whilom.access.rules import RULES
+from whilom.connection import Connection, Viewpoint
+from whilom.engine import archives, records
+from whilom.engine.drafts import Provenance
+from whilom.engine.ledger import Caller
+from whilom.engine.model import WriteReport
+from whilom.engine.scopes import Labels, View, Wildcard
+from whilom.memory import Memory
+from whilom.writes import Batch, Pending, Report, Verbs
+
+
+class _Signing(Verbs[Report]):
+    def _blank(self, kind: records.Kind, told: Provenance) -> records.Record:
+        grant = cast(GuardedConnection, self._connection).grant
+        author = grant.signed(told.get("author"))
+        # Erasing whoever retracted a record would bring it back, so a retraction is theirs only if they say so.
+        if kind == "retraction" and told.get("author") is None:
+            author = None
+        return super()._blank(kind, {**told, "author": author, "trust": grant.capped(told.get("trust"))})
+
+
+class _SigningBatch(_Signing[Pending], Batch):
+    pass
+
+
+class _SigningMemory(_Signing[WriteReport], Memory):
+    def batch(self) -> Batch:
+        return _SigningBatch(self._connection, self._caller)
+
+
+class Confined:
+    """Has the methods of `Memory` that `RULES` lists. Each checks the grant first."""
+
+    def __init__(self, connection: Connection, grant: Grant, view: View) -> None:
+        self._connection, self._grant = connection, grant
+        self._caller = Caller(grant.tenant, view, grant.actor)
+
+    @property
+    def tenant(self) -> str:
+        return self._grant.tenant
+
+    @property
+    def scope(self) -> Labels:
+        return Memory(self._connection, self._caller).scope
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        if name.startswith("_") or not hasattr(Memory, name):
+            raise AttributeError(name)
+        self._grant.check(name)
+
+        @wraps(getattr(Memory, name), assigned=("__name__", "__doc__"), updated=())
+        def call(*args: Any, **kwargs: Any) -> Any:
+            caller = self._caller
+            if name == "recall" and (scope := kwargs.pop("scope", None)) is not None:
+                caller = caller._replace(view=self._grant.within(scope))
+            self._check_arguments(name, caller.view, args, kwargs)
+            return getattr(self._doing(name, caller), name)(*args, **kwargs)
+
+        return call
+
+    def _doing(self, name: str, caller: Caller) -> Viewpoint:
+        rule = RULES[name]
+        # These see and change the whole tenant by right, restricted records too.
+        if self._grant.tenant_wide and (rule.role == "erase" or (rule.tenant_wide and rule.role != "write")):
+            return Memory(self._connection, caller)
+        guarded = cast(Connection, GuardedConnection(self._connection, self._grant))
+        return OwnErasure(guarded, caller) if name in ("plan_erasure", "erase") else _SigningMemory(guarded, caller)
+
+    def _check_arguments(self, name: str, view: View, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+        if name == "cypher" and kwargs.get("all_tenants"):
+            raise AccessError("No caller may query every tenant. Leave out all_tenants.")
+        if name == "check" and kwargs.get("repair"):
+            self._grant.require("write", "A repair")
+        if name == "export":
+            _check_export(view, kwargs)
+        if name.startswith("import_"):
+            _check_loaded(args, kwargs)
+            kwargs["trust"] = self._grant.capped(kwargs.get("trust"))
+
+
+def confined(connection: Connection, grant: Grant, scope: Labels | Wildcard | None) -> Memory:
+    return cast(Memory, Confined(connection, grant, grant.within(scope)))
+
+
+def _check_export(view: View, kwargs: dict[str, Any]) -> None:
+    from whilom.adapters.exchange import documents
+
+    chosen = kwargs.get("format")
+    if archives.is_whole(view) and (chosen is None or documents.is_archive(chosen, kwargs.get("history", False))):
+        raise AccessError(
+            "An archive of a view with no labels holds every scope and the tenant's secret, so it is not served. "
+            "Export facts, name a scope, or run `whilom export` where the store is."
+        )
+
+
+def _check_loaded(args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+    from whilom.adapters.files.sources import Loaded
+
+    if not args or not isinstance(args[0], Loaded | list | dict) or kwargs.get("skip_bad") not in (None, True, False):
+        raise AccessError("A caller can't name a file on the server. Send the file's content.")

@@ -1,0 +1,124 @@
+"""What one caller may do."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self, get_args
+
+from whilom import arguments
+from whilom.access.rules import RULES
+from whilom.access.rules import Role as Role
+from whilom.engine import drafts, limits, names, scopes
+from whilom.engine import trust as trusts
+from whilom.engine.errors import InputError, WhilomError, shown
+from whilom.engine.scopes import ANY, SHARED, Labels, View, Wildcard
+from whilom.engine.trust import Trust
+from whilom.memory import checked_actor
+
+ROLES: tuple[Role, ...] = get_args(Role)
+
+
+class AccessError(WhilomError):
+    """The call is outside the caller's grant."""
+
+
+class AuthenticationError(WhilomError):
+    """The token is missing, unknown, expired or revoked."""
+
+
+@dataclass(frozen=True, slots=True)
+class Grant:
+    tenant: str
+    roles: tuple[Role, ...]
+    view: View
+    author: str | Wildcard | None
+    """Whose words its writes hold. With ANY, each write may say."""
+    trust: Trust
+    """The most that it can give, and the most that it can take away."""
+    actor: str | None
+
+    @classmethod
+    def of(
+        cls,
+        tenant: str,
+        *,
+        roles: Iterable[Role],
+        scope: Labels | Wildcard,
+        author: str | Wildcard | None = None,
+        trust: Trust = "standard",
+        actor: str | None = None,
+    ) -> Self:
+        """A `scope` of {} is the shared records alone, and `whilom.ANY` is the whole tenant."""
+        given = {arguments.choice(str(role), "A role", ROLES) for role in drafts.several(roles, "roles")}
+        if not given:
+            raise InputError(f"With no role, nothing is allowed. Give some of {', '.join(ROLES)}.")
+        if trusts.level(trust) == trusts.UNTRUSTED and given & {"review", "erase"}:
+            raise InputError("An untrusted caller can't review or erase. Raise its trust, or leave out those roles.")
+        return cls(
+            names.name(tenant, "The tenant", limits.LABEL_CHARS),
+            tuple(role for role in ROLES if role in given),
+            View().narrowed(scope),
+            author if author is None or author is ANY else names.name(author, "The author"),
+            trust,
+            checked_actor(actor),
+        )
+
+    @property
+    def tenant_wide(self) -> bool:
+        return self.view.everything and self.view.scope == SHARED
+
+    @property
+    def ceiling(self) -> int:
+        return trusts.level(self.trust)
+
+    def allows(self, method: str) -> bool:
+        rule = RULES.get(method)
+        return rule is not None and rule.role in self.roles and (self.tenant_wide or not rule.tenant_wide)
+
+    def check(self, method: str) -> None:
+        if method not in RULES:
+            raise AccessError(f"{method} is not served to any caller. Run it where the store is, from Python.")
+        self.require(RULES[method].role, method, tenant_wide=RULES[method].tenant_wide)
+
+    def require(self, role: Role, what: str, *, tenant_wide: bool = False) -> None:
+        if role not in self.roles:
+            raise AccessError(f"{what} needs the role {role}, which this caller lacks. Ask for a token that has it.")
+        if tenant_wide and not self.tenant_wide:
+            raise AccessError(f"{what} covers the whole tenant. Ask for a token that was made with --any-scope.")
+
+    def owns(self, scope: str) -> bool:
+        """Whether it may change what is in that scope. It reads wider ones too."""
+        return self.view.sees(scope) and scopes.covers(scope, self.view.scope)
+
+    def reads(self, view: View) -> bool:
+        """More labels show more records, so a view may add only those that the grant leaves open."""
+        within = not view.everything and view.any_of <= self.view.any_of and self.view.sees(view.scope)
+        return self.view.everything or within
+
+    def within(self, scope: Labels | Wildcard | None) -> View:
+        """Its whole view or, given labels, the view with just those and its own."""
+        if scope is None:
+            return self.view
+        if isinstance(scope, dict) and scopes.conflicts(self.view.scope, View().narrowed(scope).scope):
+            raise outside()
+        if not self.reads(view := View(self.view.scope).narrowed(scope)):
+            raise outside()
+        return view
+
+    def signed(self, author: object) -> str | None:
+        """The author of a write that names this one, or none."""
+        if self.author is ANY:
+            return None if author is None else names.name(author, "author")
+        if author is not None and author != self.author:
+            raise AccessError(f"This caller can't write as {shown(author)}. Leave out author.")
+        return self.author
+
+    def capped(self, trust: object) -> Trust:
+        """The trust of a write that asks for this much, or doesn't say."""
+        level = min(trusts.STANDARD, self.ceiling) if trust is None else trusts.level(trust)
+        if level > self.ceiling:
+            raise AccessError(f"This caller's writes are at most {self.trust}. Leave out trust.")
+        return trusts.NAMES[level]
+
+
+def outside() -> AccessError:
+    return AccessError("That scope is outside this caller's. Leave it out, or ask for a token that covers it.")

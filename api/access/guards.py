@@ -1,0 +1,125 @@
+"""The checks that run inside each transaction, so that no way of reading or writing can go round them."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import Any, cast
+
+from whilom.access.grants import AccessError, Grant, outside
+from whilom.access.spellings import OwnSpelling
+from whilom.connection import Connection
+from whilom.engine import trust
+from whilom.engine.ledger import Caller, Ledger, Told, missing
+from whilom.engine.lens import Lens
+from whilom.engine.ports import Reader, T
+from whilom.engine.records import Edge, Record
+from whilom.engine.scopes import ANY
+from whilom.engine.upkeep import Difference
+
+
+class GuardedConnection:
+    """A `Connection` in all else."""
+
+    def __init__(self, connection: Connection, grant: Grant) -> None:
+        self.unguarded, self.grant = connection, grant
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.unguarded, name)
+
+    def read(self, caller: Caller, action: str | None, work: Callable[[Reader, int], T]) -> T:
+        self._check(caller)
+        if caller.view.everything:
+            return self.unguarded.read(caller, action, work)
+        return self.unguarded.read(caller, action, lambda tx, now: work(cast(Reader, OwnSpelling(tx, caller.view)), now))
+
+    def write(self, caller: Caller, action: str, work: Callable[[Ledger], T]) -> T:
+        def guarded(ledger: Ledger) -> T:
+            ledger.tell = _Telling(ledger, self.grant)  # type: ignore[method-assign]
+            return work(ledger)
+
+        self._check(caller)
+        return self.unguarded.write(caller, action, guarded)
+
+    def _check(self, caller: Caller) -> None:
+        if not self.grant.reads(caller.view):
+            raise outside()
+
+
+class _Telling:
+    """Stands in for one ledger's `tell`. An error here undoes the whole transaction."""
+
+    def __init__(self, ledger: Ledger, grant: Grant) -> None:
+        self._ledger, self._tell, self._grant = ledger, ledger.tell, grant
+        self._told: set[str] = set()
+        # What an untrusted caller takes away waits in quarantine, so it may propose that of a standard record.
+        self._reach = max(grant.ceiling, trust.STANDARD)
+
+    def __call__(self, told: Sequence[Record], *, guarded: bool = True) -> list[Told]:
+        ledger, drafts = self._ledger, self._admitted(told)
+        # What the ledger tells of its own accord meanwhile, such as a release, is not the caller's.
+        ledger.tell = self._tell  # type: ignore[method-assign]
+        earlier, ledger.difference = ledger.difference, Difference()
+        try:
+            results = self._tell(drafts, guarded=guarded)
+        finally:
+            ledger.tell = self  # type: ignore[method-assign]
+        if not all(self._grant.owns(result.record.scope) for result in results):
+            raise outside()
+        self._check_nothing_stronger_went(ledger.difference)
+        earlier.follow_with(self._as_reported(ledger.difference))
+        ledger.difference = earlier
+        return results
+
+    def _admitted(self, told: Sequence[Record]) -> list[Record]:
+        cited = {id for draft in told for id in (*draft.parents, *draft.supersedes)}
+        stored = {record.id: record for record in self._ledger.tx.records("id", cited)} if cited else {}
+        seen = Lens(self._grant.view).shows
+        for draft in told:
+            if draft.kind == "token" or not self._grant.owns(draft.scope):
+                raise outside()
+            # In the order given, and with one error, so that a hidden record is the same as none.
+            for id in (*draft.parents, *draft.supersedes):
+                if id not in self._told and not (id in stored and seen(stored[id])):
+                    raise missing(id)
+            taken = [*draft.supersedes, *([draft.target] if draft.kind == "retraction" else ())]
+            if any(stored[id].trust > self._reach for id in taken if id in stored):
+                raise self._too_trusted()
+            self._check_author(draft, [stored[id] for id in draft.parents if id in stored], stored)
+            self._told.add(draft.id)
+        return [draft._replace(trust=min(draft.trust, self._grant.ceiling)) for draft in told]
+
+    def _check_author(self, draft: Record, parents: Sequence[Record], cited: dict[str, Record]) -> None:
+        """A copy or a rectification keeps the author of the record that it is made from."""
+        if self._grant.author is not ANY and draft.author is not None:
+            like = cited.values() if draft.rectifies else parents
+            if all(record.author != draft.author for record in like):
+                self._grant.signed(draft.author)
+
+    def _check_nothing_stronger_went(self, difference: Difference) -> None:
+        now_in: dict[str, list[Edge]] = defaultdict(list)
+        for edge in difference.added:
+            for claim in edge.claims:
+                now_in[claim].append(edge)
+        for old in difference.removed:
+            # A refusal over a fact that the caller can't see would tell of it.
+            if old.trust > self._reach and self._grant.view.sees(old.scope):
+                successors = {edge for claim in old.claims for edge in now_in[claim]}
+                if not any(_still_holds(old, new) for new in successors):
+                    raise self._too_trusted()
+
+    def _as_reported(self, difference: Difference) -> Difference:
+        if "read" not in self._grant.roles:
+            return Difference(states=difference.states)
+        if self._ledger.view.everything:
+            return difference
+        own = OwnSpelling(self._ledger.tx, self._ledger.view)
+        return Difference(own.respelt(difference.removed), own.respelt(difference.added), difference.states)
+
+    def _too_trusted(self) -> AccessError:
+        return AccessError(
+            f"This write would end or withdraw something verified, and this caller's trust is {self._grant.trust}. "
+            "Leave it to a caller with verified trust, or tell it as untrusted, for review."
+        )
+
+
+def _still_holds(old: Edge, new: Edge) -> bool:
+    return new.trust >= old.trust and new.valid_from <= old.valid_from and new.valid_to >= old.valid_to

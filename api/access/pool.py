@@ -1,0 +1,86 @@
+"""One store, and a connection to it for each tenant that is being served."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable
+from typing import Any, cast
+from weakref import WeakValueDictionary
+
+from whilom.access import tokens
+from whilom.access.confined import confined
+from whilom.access.grants import Grant
+from whilom.connection import Connection
+from whilom.engine import times
+from whilom.engine.ledger import Caller
+from whilom.engine.ports import Store
+from whilom.engine.scopes import Labels, View, Wildcard
+from whilom.memory import Memory
+
+# A tenant's connection holds its search index. Past this many, the one that was used longest ago is let go.
+_TENANTS_KEPT = 128
+
+
+class Pool:
+    """Serves every tenant of a memory's store, with its models and options. Closing it leaves that memory open."""
+
+    def __init__(self, mem: Memory, *, prepare: Callable[[Memory], None] | None = None) -> None:
+        """`prepare` gets each other tenant's memory before its first use, as `Config.apply` should."""
+        self._own, self._prepare = mem._connection, prepare
+        self._lock = threading.Lock()
+        self._recent: OrderedDict[str, Connection] = OrderedDict()
+        self._alive: WeakValueDictionary[str, Connection] = WeakValueDictionary()
+
+    def authenticate(self, token: str) -> Grant:
+        return tokens.authenticate(self._own.store, token, times.instant(self._own.time(), "The clock's time"))
+
+    def memory(self, grant: Grant, scope: Labels | Wildcard | None = None) -> Memory:
+        """The grant's view or, with `scope`, a part of it. A call outside the grant raises `AccessError`."""
+        return confined(self._connection(grant.tenant), grant, scope)
+
+    def ping(self) -> None:
+        """Raises if the store doesn't answer."""
+        self._own.store.read(self._own.tenant, lambda tx: tx.head())
+
+    def close(self) -> None:
+        with self._lock:
+            connections = list(self._alive.values())
+            self._recent.clear()
+            self._alive.clear()
+        for connection in connections:
+            connection.close()
+
+    def _connection(self, tenant: str) -> Connection:
+        if tenant == self._own.tenant:
+            return self._own
+        connection = self._alive.get(tenant) or self._opened(tenant)
+        with self._lock:
+            connection = self._recent[tenant] = self._alive.setdefault(tenant, connection)
+            self._recent.move_to_end(tenant)
+            if len(self._recent) > _TENANTS_KEPT:
+                self._recent.popitem(last=False)
+        return connection
+
+    def _opened(self, tenant: str) -> Connection:
+        own = self._own
+        connection = Connection(
+            cast(Store, _Lent(own.store)),
+            tenant,
+            own.time,
+            audit_reads=own._audit_reads,
+            models=own.models,
+            language=own.language,
+        )
+        if self._prepare:
+            self._prepare(Memory(connection, Caller(tenant, View(), None)))
+        return connection
+
+
+class _Lent:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._store, name)
+
+    def close(self) -> None:
+        pass
