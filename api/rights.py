@@ -64,7 +64,7 @@ class Rights(Viewpoint):
 
         def work(ledger: Ledger) -> Rectification:
             reached = ledger.tx.reach([id], down=True)
-            if not reached or not self._view.sees(reached[0].scope):
+            if not reached or reached[0].kind == "token" or not self._view.sees(reached[0].scope):
                 raise missing(id)
             wrong, *derived = reached
             retraction = records.Record(records.new_id(), "retraction", scope=self._view.scope, target=id)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 from whilom.access.grants import AccessError, Grant
 from whilom.access.guards import GuardedConnection
@@ -15,7 +15,9 @@ from whilom.engine.ledger import Caller
 from whilom.engine.model import WriteReport
 from whilom.engine.scopes import Labels, View, Wildcard
 from whilom.memory import Memory
-from whilom.writes import Batch, Pending, Report, Verbs
+from whilom.writes import Batch, Pending, Verbs
+
+Report = TypeVar("Report")
 
 
 class _Signing(Verbs[Report]):

@@ -29,7 +29,9 @@ class GuardedConnection:
         self._check(caller)
         if caller.view.everything:
             return self.unguarded.read(caller, action, work)
-        return self.unguarded.read(caller, action, lambda tx, now: work(cast(Reader, OwnSpelling(tx, caller.view)), now))
+        return self.unguarded.read(
+            caller, action, lambda tx, now: work(cast(Reader, OwnSpelling(tx, caller.view)), now)
+        )
 
     def write(self, caller: Caller, action: str, work: Callable[[Ledger], T]) -> T:
         def guarded(ledger: Ledger) -> T:
@@ -117,7 +119,7 @@ class _Telling:
     def _too_trusted(self) -> AccessError:
         return AccessError(
             f"This write would end or withdraw something verified, and this caller's trust is {self._grant.trust}. "
-            "Leave it to a caller with verified trust, or tell it as untrusted, for review."
+            "Leave it to a caller with verified trust."
         )
 
 

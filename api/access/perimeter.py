@@ -38,8 +38,8 @@ class Limits(BaseModel):
     """The names by which clients reach the server, beside loopback's."""
     origins: tuple[str, ...] = ()
     """Other sites whose pages may call it."""
-    body_bytes: int = Field(10_000_000, gt=0)
-    requests_per_minute: int = Field(6_000, gt=0)
+    body_bytes: int = Field(default=10_000_000, gt=0)
+    requests_per_minute: int = Field(default=6_000, gt=0)
     """For each token, on each server."""
 
     @field_validator("hosts")
@@ -107,7 +107,9 @@ class Perimeter:
         if origin in ("", f"http://{host}", f"https://{host}"):
             return None
         if origin not in self._limits.origins:
-            raise _Refusal(403, "OriginError", "Pages of that site can't call this server. Start it with --allow-origin.")
+            raise _Refusal(
+                403, "OriginError", "Pages of that site can't call this server. Start it with --allow-origin."
+            )
         return origin
 
     def _is_public(self, scope: Message) -> bool:

@@ -19,7 +19,9 @@ def register(commands: Commands) -> None:
     tokens = commands.group("token", "make, list and revoke the bearer tokens of the servers")
     add = tokens.add("create", _create, "make a token, and print it once", view=False).add_argument
     add("--role", action="append", required=True, help="read, write, review, analyst or erase; repeatable, or a,b")
-    add("--scope", dest="labels", action="append", metavar="LABEL=VALUE", help="a label that it is bound to; repeatable")
+    add(
+        "--scope", dest="labels", action="append", metavar="LABEL=VALUE", help="a label that it is bound to; repeatable"
+    )
     add("--any-label", action="append", metavar="LABEL", help="a label that it may give any value; repeatable")
     add("--shared", action="store_true", help="no labels: it has only the records that every user reads")
     add("--any-scope", dest="whole", action="store_true", help="the whole tenant")
