@@ -34,22 +34,22 @@ _PREFLIGHT = {
 class Limits(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
-    hosts: tuple[str, ...] = ()
+    allowed_hosts: tuple[str, ...] = ()
     """The names by which clients reach the server, beside loopback's."""
-    origins: tuple[str, ...] = ()
+    allowed_origins: tuple[str, ...] = ()
     """Other sites whose pages may call it."""
     body_bytes: int = Field(default=10_000_000, gt=0)
     requests_per_minute: int = Field(default=6_000, gt=0)
     """For each token, on each server."""
 
-    @field_validator("hosts")
+    @field_validator("allowed_hosts")
     @classmethod
     def _bare(cls, hosts: tuple[str, ...]) -> tuple[str, ...]:
         if not all((parts := _HOST.fullmatch(host.lower())) and not parts[2] for host in hosts):
             raise ValueError("give each host as a name with no scheme, port or wildcard, such as memory.example.com")
         return tuple(host.lower() for host in hosts)
 
-    @field_validator("origins")
+    @field_validator("allowed_origins")
     @classmethod
     def _with_scheme(cls, origins: tuple[str, ...]) -> tuple[str, ...]:
         if not all(re.fullmatch(f"https?://{_HOST.pattern}", origin.lower()) for origin in origins):
@@ -99,14 +99,14 @@ class Perimeter:
     def _check_host(self, scope: Message) -> None:
         """A page on another site can point its own name at this address. It can't change the name that it sends."""
         parts = _HOST.fullmatch(_header(scope, b"host").lower())
-        if not parts or parts[1] not in (*LOOPBACK, *self._limits.hosts):
+        if not parts or parts[1] not in (*LOOPBACK, *self._limits.allowed_hosts):
             raise _Refusal(421, "HostError", "This server doesn't answer to that host. Start it with --allow-host.")
 
     def _other_origin(self, scope: Message) -> str | None:
         origin, host = _header(scope, b"origin").lower(), _header(scope, b"host").lower()
         if origin in ("", f"http://{host}", f"https://{host}"):
             return None
-        if origin not in self._limits.origins:
+        if origin not in self._limits.allowed_origins:
             raise _Refusal(
                 403, "OriginError", "Pages of that site can't call this server. Start it with --allow-origin."
             )
