@@ -10,6 +10,10 @@ class Language:
         self._extractor, self._llm = extractor, llm
 
     def extractor(self) -> Extractor:
+        if self._extractor in ("default", "local"):
+            from whilom.adapters.extractors.local import LocalExtractor
+
+            return LocalExtractor()
         if isinstance(self._extractor, str):
             raise ModelError("Give an extractor object.")
         return self._extractor

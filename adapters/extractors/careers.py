@@ -1,0 +1,244 @@
+"""Rules for work and school."""
+
+import re
+from collections.abc import Iterator
+
+from whilom.adapters.extractors import lexicon, phrases
+from whilom.adapters.extractors.lexicon import listed
+from whilom.adapters.extractors.rules import Finding, Match, rule
+from whilom.adapters.extractors.sentences import Words, spelt
+from whilom.engine.extraction import SPEAKER
+from whilom.engine.values import Literal
+
+_NOT_EMPLOYERS = listed("""
+    home night nights day days weekends free money fun peanuts tips hours pace speed scale times least best last first
+    work lunch dinner noon midnight people living now years months weeks ages nothing food pay minimum wage commission
+    early late school class
+""")
+_FORMER = ("former", "retired", "ex")
+_DEGREE = r"(?:bachelor|master|associate)(?:'?s)?(?: degree)?|degree|phd|doctorate|mba|bsc|msc|diploma"
+
+
+def _employer(match: Match, words: Words, *, sure: bool = True) -> Iterator[Finding]:
+    found, rest = phrases.noun(words)
+    if not found or spelt(rest).startswith("or "):
+        return
+    if phrases.is_name(found) and words[0].text not in ("a", "an"):
+        # "Procter and Gamble" may be one employer or two, so it closes no other.
+        second = phrases.capitals(rest[1:]) if spelt(rest).startswith("and ") else ()
+        name = phrases.told([*found, *rest[: len(second) + 1]] if second else found)
+        yield Finding("add" if second else "set", "works_at", name)
+    elif phrases.is_a(found, lexicon.WORKPLACES | lexicon.FORCES):
+        yield Finding("add", "workplace", phrases.literal(found))
+    elif sure and _could_be_name(match, words, found):
+        yield Finding("set", "works_at", phrases.told(found))
+
+
+def _could_be_name(match: Match, words: Words, found: Words) -> bool:
+    common = any(word.text in _NOT_EMPLOYERS or word.text.endswith("ing") or word.text.isdigit() for word in found)
+    return match.statement.lower_case and words[0].text not in phrases.ARTICLES and len(found) < 3 and not common
+
+
+def _where(match: Match, rest: Words) -> Iterator[Finding]:
+    """The employer after a job: "a nurse at St Mary's"."""
+    if spelt(rest).startswith(("at ", "for ")):
+        yield from _employer(match, rest[1:], sure=rest[0].text == "at")
+
+
+def _jobs(match: Match, words: Words, *, sure: bool, only: bool) -> Iterator[Finding]:
+    """It is `sure` if the verb takes nothing but jobs."""
+    listing = list(phrases.nouns(words))
+    for at, (found, rest) in enumerate(listing):
+        former = found[0].text in _FORMER
+        if not (found := found[former:]) or not ((sure and not at) or _is_job(match, found, rest)):
+            return
+        op = "end" if former else "set" if only and len(listing) == 1 else "add"
+        yield Finding(op, "job", phrases.literal(found))  # type: ignore[arg-type]
+        yield from (each._replace(op="end") if former else each for each in _where(match, rest))
+
+
+def _is_job(match: Match, found: Words, rest: Words) -> bool:
+    if spelt(rest).startswith(("at heart", "in training", "to be", "short", "away")) or "of" in spelt(found).split():
+        return found[0].text in ("head", "director", "professor", "vp", "manager", "teacher") and len(found) > 2
+    if phrases.plain(found[:2]) != "real estate" and any(word.text in lexicon.OPINIONS for word in found[:-1]):
+        return False
+    return (found[0].text == "professional" and len(found) > 1) or match.kinds.of_noun(found) == "job"
+
+
+@rule(r"work (?:at|for)|am employed (?:at|by|with)|my (?:new |current )?employer is", of_others=True)
+def _works_at(match: Match) -> Iterator[Finding]:
+    if not (employers := list(_employer(match, match.rest))):
+        return
+    yield from employers
+    if spelt(rest := phrases.noun(match.rest)[1]).startswith("as "):
+        yield from _jobs(match, rest[1:], sure=True, only=True)
+
+
+@rule(r"work there")
+def _works_there(match: Match) -> Iterator[Finding]:
+    if match.statement.mood != "holds":
+        yield Finding("set", "works_at", None)
+
+
+@rule(r"(work) in|(?:am|serve) in", of_others=True)
+def _works_in(match: Match) -> Iterator[Finding]:
+    found, rest = phrases.noun(match.rest)
+    if phrases.is_a(found, lexicon.FIELDS if match.groups[0] else lexicon.FORCES):
+        yield Finding("add", "works_in", phrases.literal(found))
+        yield from _where(match, rest)
+    elif match.groups[0] and phrases.is_a(found, lexicon.WORKPLACES):
+        yield Finding("add", "workplace", phrases.literal(found))
+
+
+@rule(r"work as|am employed as|my (?:job|job title|profession|occupation) is(?: as)?(?= an? )", of_others=True)
+def _works_as(match: Match) -> Iterator[Finding]:
+    if not re.match(r"(?:\S+ as|an? (?:team|group|pair|unit|result)|part|usual|needed|expected) ", spelt(match.rest)):
+        yield from _jobs(match, match.rest, sure=match.statement.subject == SPEAKER, only=True)
+
+
+@rule(r"am(?= an? | the | head of )", of_others=True)
+def _is_a(match: Match) -> Iterator[Finding]:
+    words = match.rest
+    if age := re.match(r"an? (?:\S+ years? old|\S+-year-old) ", spelt(words)):
+        words = words[age[0].count(" ") :]
+    findings = list(_jobs(match, words, sure=False, only="now" in match.statement.adverbs))
+    # "I'm the driver" and "Redis is a worker" name a part in something, unless an employer follows.
+    doubtful = match.rest[0].text == "the" or not (match.statement.subject == SPEAKER or match.statement.relative)
+    if not doubtful or any(finding.predicate == "works_at" for finding in findings):
+        yield from findings
+
+
+@rule(
+    r"(?:started|began) (?:work|working)|(?:got|started|took|landed|accepted) a (?:new )?(?:job|position|role)"
+    r"(?: working)?|(?:was|got) hired|(started)(?= at )",
+    "event",
+    of_others=True,
+)
+def _hired(match: Match) -> Iterator[Finding]:
+    link = phrases.plain(match.rest[:1])
+    if link == "as":
+        yield from _jobs(match, match.rest[1:], sure=True, only=True)
+    elif link in ("at", "for", "by") and not (match.groups[0] and _is_school(phrases.noun(match.rest[1:])[0])):
+        yield from _employer(match, match.rest[1:], sure=not match.groups[0])
+        if spelt(rest := phrases.noun(match.rest[1:])[1]).startswith("as "):
+            yield from _jobs(match, rest[1:], sure=True, only=True)
+
+
+@rule(r"joined", "event", of_others=True)
+def _joined(match: Match) -> Iterator[Finding]:
+    """One joins clubs, calls and people too, so it takes a job, or a date, to close another employer."""
+    found, rest = phrases.noun(match.rest)
+    jobs = list(_jobs(match, rest[1:], sure=False, only=True)) if spelt(rest).startswith("as ") else []
+    if not phrases.is_name(found) or match.rest[0].text in phrases.ARTICLES or (rest and not jobs):
+        return
+    if jobs or (match.kinds.of_name(found) == "unknown" and not _is_school(found)):
+        yield Finding("set" if jobs else "add", "works_at", phrases.told(found))
+        yield from jobs
+
+
+@rule(r"became|(?:was|got) promoted to", "event")
+def _became(match: Match) -> Iterator[Finding]:
+    yield from _jobs(match, match.rest, sure=False, only=True)
+
+
+@rule(
+    r"(left|quit)|(?:left|quit|lost) my job at|(?:resigned|retired) from|stopped working (?:at|for)"
+    r"|(?:was|got) (?:fired|laid off|let go) (?:from|by|at)",
+    "event",
+    of_others=True,
+)
+def _left(match: Match) -> Iterator[Finding]:
+    found, rest = phrases.noun(match.rest)
+    if not found or (rest and not re.match(r"(?:to join|for good|because|after|,|and) ", spelt(rest))):
+        return
+    named = phrases.is_name(found) and match.rest[0].text not in phrases.ARTICLES
+    if named and match.groups[0] and match.kinds.of_name(found) == "place":
+        return
+    yield Finding("end", "works_at", phrases.told(found), if_known=not named or _is_school(found))
+    if named:
+        yield Finding("end", "studies_at", phrases.told(found), if_known=True)
+    if spelt(rest).startswith("to join "):
+        yield from _employer(match, rest[2:], sure=False)
+
+
+@rule(r"(?:left|quit|lost) my job|resigned|(?:was|got) (?:fired|laid off|let go|made redundant)", "event")
+def _lost_job(match: Match) -> Iterator[Finding]:
+    if not match.rest or match.rest[0].text in ("because", ","):
+        yield Finding("end", "works_at", None)
+
+
+@rule(r"am (retired|unemployed|self-employed|self employed)")
+def _status(match: Match) -> Iterator[Finding]:
+    if not phrases.noun(match.rest)[0] and not spelt(match.rest).startswith("from "):
+        yield Finding("set", "employment_status", Literal(match.groups[0].replace(" ", "-")))
+
+
+def _is_school(found: Words) -> bool:
+    if phrases.is_a(found, lexicon.SCHOOLS) or phrases.plain(found) in lexicon.FAMOUS_SCHOOLS:
+        return True
+    return len(found) > 2 and found[0].text in lexicon.SCHOOLS and found[1].text == "of"
+
+
+def _school(words: Words, *, sure: bool) -> str | Literal | None:
+    found = phrases.noun(words)[0]
+    if phrases.plain(found) in lexicon.FAMOUS_SCHOOLS:
+        return phrases.told(found)
+    return phrases.thing(found) if _is_school(found) or (sure and phrases.is_name(found)) else None
+
+
+@rule(r"(study|am enrolled) at|attend|go to|am (?:in|enrolled in)")
+def _studies_at(match: Match) -> Iterator[Finding]:
+    going = re.search(r"\b(?:pick|drop|collect|meetings?|visit)\b", spelt(match.rest))
+    definite = spelt(match.rest).startswith("the school ")
+    if not going and not definite and (school := _school(match.rest, sure=bool(match.groups[0]))):
+        yield Finding("add", "studies_at", school)
+
+
+@rule(r"study|(major|am majoring) in|my (major) is")
+def _studies(match: Match) -> Iterator[Finding]:
+    for found, rest in phrases.nouns(match.rest):
+        if any(match.groups) or phrases.is_a(found, lexicon.SUBJECTS) or found[-1].text.endswith(("ology", "onomy")):
+            yield Finding("add", "studies", phrases.literal(found))
+            if spelt(rest).startswith("at ") and (school := _school(rest[1:], sure=True)):
+                yield Finding("add", "studies_at", school)
+
+
+@rule(r"am an?(?=(?: \S+){0,3} (?:student|undergraduate|freshman|sophomore|major) )")
+def _student(match: Match) -> Iterator[Finding]:
+    found, rest = phrases.noun(match.rest)
+    if not found or found[0].text in lexicon.OPINIONS or found[0].text in _FORMER:
+        return
+    if found[-1].text == "major" and len(found) > 1:
+        yield Finding("add", "studies", phrases.literal(found[:-1]))
+    elif found[-1].text in ("student", "undergraduate", "freshman", "sophomore"):
+        yield Finding("add", "school_status", phrases.literal(found))
+    else:
+        return
+    if spelt(rest).startswith(("at ", "in ")) and (school := _school(rest[1:], sure=rest[0].text == "at")):
+        yield Finding("add", "studies_at", school)
+
+
+@rule(r"graduated(?: from)?", "timeless")
+def _graduated(match: Match) -> Iterator[Finding]:
+    if school := _school(match.rest, sure=True):
+        yield Finding("add", "graduated_from", school)
+        yield Finding("end", "studies_at", school, if_known=True)
+
+
+@rule(r"dropped out of", "event")
+def _dropped_out(match: Match) -> Iterator[Finding]:
+    if school := _school(match.rest, sure=False):
+        yield Finding("end", "studies_at", school)
+
+
+@rule(rf"(?:have|hold|earned|got) (?:an?|my) ((?:\S+ ){{0,2}}?(?:{_DEGREE}))", "timeless")
+def _degree(match: Match) -> Iterator[Finding]:
+    field = phrases.noun(match.rest[1:])[0] if spelt(match.rest).startswith("in ") else ()
+    if field or not phrases.noun(match.rest)[0]:
+        yield Finding("add", "degree", Literal(match.groups[0] + f" in {phrases.literal(field)}" * bool(field)))
+
+
+RULES = (
+    *(_works_at, _works_there, _works_in, _works_as, _student, _is_a, _hired, _joined, _became, _left, _lost_job),
+    *(_status, _studies_at, _studies, _graduated, _dropped_out, _degree),
+)

@@ -1,0 +1,80 @@
+"""The time that a clause gives, resolved against that of its turn."""
+
+import re
+import typing
+from datetime import datetime
+from typing import NamedTuple
+
+from dateutil.relativedelta import relativedelta
+
+from whilom.adapters.extractors import phrases
+from whilom.adapters.extractors.lexicon import listed
+from whilom.adapters.extractors.sentences import Words, spelt
+from whilom.engine import periods, times
+
+
+class When(NamedTuple):
+    shape: typing.Literal["", "in", "since", "until", "range", "for"] = ""
+    start: datetime | None = None
+    end: datetime | None = None
+    vague: bool = False
+    """It has a time that can't be resolved, as in "years ago" or "when I was five"."""
+    position: int = 0
+
+    def __bool__(self) -> bool:
+        return bool(self.shape) or self.vague
+
+
+_LENGTH = re.compile(
+    r"(?<!\S)for (?:the (?:past|last) )?(?:(?:about|almost|nearly|over|around|more than) )?(\S+) (year|month|week)s? "
+)
+_VAGUE = re.compile(
+    r"(?<!\S)(?:ago|when|once|before|earlier|later|during|while|until|till|twice|back (?:in|then)|at (?:age|the age)"
+    r"|as an? (?:child|kid|baby|teen|teenager|student)|(?:in|after) (?:college|school|high school|university|my|the war)"
+    r"|(?:in|at|on) \d\S*|for (?:a|the|one) (?:while|bit|day|night|weekend|summer|winter|semester)|temporarily) "
+)
+_LEADS = listed("in on at during back since from as of around until till up starting")
+_CLOSING = ("until", "till", "til", "through", "up")
+
+
+def taken(words: Words, text: str, at: datetime) -> tuple[When, Words]:
+    """The time, and the words without it."""
+    if length := _LENGTH.search(line := spelt(words)):
+        first = line.count(" ", 0, length.start())
+        rest = [*words[:first], *words[first + length[0].count(" ") :]]
+        return When("for", _earlier(at, phrases.number(length[1]), length[2]), position=words[first].start), rest
+    offset = words[0].start
+    clause, now = text[offset : words[-1].end], times.instant(at, "The turn's time")
+    found = periods.find(clause, now)
+    if not found:
+        return When(vague=bool(_VAGUE.search(line))), words
+    period = found[0]
+    left, right = (offset + edge for edge in period.span)
+    head, tail = [word for word in words if word.end <= left], [word for word in words if word.start >= right]
+    lead = period.text.lower().split()[:1]
+    while head and head[-1].text in _LEADS and (len(head) < 2 or head[-2].text not in ("live", "work", "moved")):
+        lead.insert(0, head.pop().text)
+    if len(found) > 1 or any(word in ("before", "after", "by") for word in lead):
+        return When(vague=True), [*head, *tail]
+    return _shaped(period, lead[0], words[0].start + period.span[0]), [*head, *tail]
+
+
+def _shaped(period: periods.Period, lead: str, position: int) -> When:
+    start, end = times.bound(period.start), times.bound(period.end)
+    if lead in _CLOSING:
+        return When("until", None, end, position=position)
+    if start is None:
+        return When(vague=True)
+    if end is None or lead in ("since", "as", "starting"):
+        return When("since", start, position=position)
+    ranged = lead in ("from", "between") or re.search(r"\d\s?[-\u2013]\s?\d{4}| to ", period.text)
+    return When("range" if ranged else "in", start, end, position=position)
+
+
+def _earlier(at: datetime, count: int | None, unit: str) -> datetime | None:
+    if count is None:
+        return None
+    try:
+        return at - relativedelta(months=count * {"year": 12, "month": 1}.get(unit, 0), weeks=count * (unit == "week"))
+    except (ValueError, OverflowError):
+        return None

@@ -1,0 +1,114 @@
+"""Rules for where someone lives and comes from."""
+
+from collections.abc import Iterator
+
+from whilom.adapters.extractors import lexicon, phrases
+from whilom.adapters.extractors.lexicon import listed
+from whilom.adapters.extractors.rules import Finding, Match, rule
+from whilom.adapters.extractors.sentences import Words, spelt
+from whilom.engine.extraction import SPEAKER
+
+_QUARTERS = listed("north south east west northern southern eastern western central downtown rural upstate sunny")
+_FIGURATIVE = listed("""
+    fear hope denial pain peace poverty luxury harmony sin chaos hell heaven paradise reality shame silence squalor
+    regret isolation comfort constant terror misery debt town bed jeans hoodies sweatpants pajamas pyjamas meetings
+    spreadsheets email terminal
+""")
+
+
+def place(match: Match, words: Words, *, sure: bool) -> tuple[str | None, Words]:
+    """The place that the words start with. It is `sure` if the verb takes nothing but places."""
+    found, rest = phrases.noun(words)
+    if len(rest) > 1 and phrases.plain([*found, *rest[:2]]) in lexicon.REGIONS:
+        found, rest = [*found, *rest[:2]], rest[2:]
+    if not found or (rest and rest[0].text == "or") or "'s" in found[-1].text[-2:]:
+        return None, rest
+    if len(found) > 1 and found[0].text in _QUARTERS and not found[0].capital:
+        found = found if phrases.plain(found) in lexicon.REGIONS else found[1:]
+    kind = match.kinds.of_name(found)
+    if kind == "place" and (phrases.is_name(found) or words[0].text not in ("a", "an")):
+        return phrases.told(found), rest
+    if kind != "unknown" or words[0].text in ("a", "an") or not _is_person(match):
+        return None, rest
+    if phrases.is_name(found):
+        labelled = any(char.isdigit() for char in phrases.told(found))
+        return (None if labelled or (match.statement.plural and not sure) else phrases.told(found)), rest
+    bare = words[0].text != "the" and len(found) < 3 and not any(word.text in _FIGURATIVE for word in found)
+    common = phrases.is_a(found, lexicon.DWELLINGS | lexicon.SETTINGS)
+    return (phrases.told(found) if sure and bare and not common and match.statement.lower_case else None), rest
+
+
+def _is_person(match: Match) -> bool:
+    return match.statement.subject == SPEAKER or bool(match.statement.relative)
+
+
+def _within(match: Match, words: Words) -> tuple[Words, str | None]:
+    """A kind of home or of setting, and the place that it is in: "a flat in Lyon"."""
+    found, rest = phrases.noun(words)
+    if phrases.is_name(found) or not phrases.is_a(found, lexicon.DWELLINGS | lexicon.SETTINGS):
+        return (), None
+    return found, place(match, rest[1:], sure=True)[0] if spelt(rest).startswith("in ") else None
+
+
+@rule(
+    r"(?:live|reside)(?: alone| with(?: \S+){1,5}?)? (?:in|on)|am (?:based|settled) in|my home is in"
+    r"|(?:rent|share)(?= an? (?:\S+ )?(?:apartment|flat|house))",
+    of_others=True,
+)
+def _lives(match: Match) -> Iterator[Finding]:
+    name, rest = place(match, match.rest, sure=True)
+    if name:
+        other = place(match, rest[1:], sure=False)[0] if spelt(rest).startswith("and ") else None
+        yield from (Finding("add" if other else "set", "lives_in", each) for each in (name, other) if each)
+        return
+    home, name = _within(match, match.rest)
+    if name:
+        yield Finding("set", "lives_in", name)
+    elif home and _is_person(match):
+        yield Finding("add", "home_type", phrases.literal(home))
+
+
+@rule(r"live (?:near|by|close to|next to|outside(?: of)?)")
+def _lives_near(match: Match) -> Iterator[Finding]:
+    if found := phrases.noun(match.rest)[0]:
+        yield Finding("add", "lives_near", phrases.thing(found))
+
+
+@rule(r"live (?:there|here)")
+def _lives_there(match: Match) -> Iterator[Finding]:
+    if match.statement.mood != "holds":
+        yield Finding("set", "lives_in", None)
+
+
+@rule(
+    r"(moved|relocated|emigrated|immigrated)(?: back| house| home| over)?(?: from(?: \S+){1,3}?)? to|(settled) in",
+    "event",
+    of_others=True,
+)
+def _moved(match: Match) -> Iterator[Finding]:
+    name = place(match, match.rest, sure=match.groups[0] not in ("moved", ""))[0] or _within(match, match.rest)[1]
+    if name and " then " not in spelt(match.rest):
+        yield Finding("set", "lives_in", name)
+
+
+@rule(r"moved (?:out of|away from)|left(?=(?: \S+){1,3} for good )", "event", of_others=True)
+def _moved_away(match: Match) -> Iterator[Finding]:
+    if name := place(match, match.rest, sure=False)[0]:
+        yield Finding("end", "lives_in", name)
+
+
+@rule(
+    r"(was born and raised|was born|grew up|was raised|was brought up) (?:in|on)|(?:am|come) from|my (hometown) is",
+    "timeless",
+    of_others=True,
+)
+def _origin(match: Match) -> Iterator[Finding]:
+    verb = match.groups[0] or match.groups[1]
+    predicate = "born_in" if "born" in verb else "grew_up_in" if verb else "comes_from"
+    name = place(match, match.rest, sure=bool(verb))[0]
+    setting, within = _within(match, match.rest)
+    if found := name or within or (phrases.literal(setting) if setting else None):
+        yield Finding("add", predicate, found)
+
+
+RULES = (_lives, _lives_near, _lives_there, _moved, _moved_away, _origin)

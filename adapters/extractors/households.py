@@ -1,0 +1,217 @@
+"""Rules for age, marriage, family, pets, possessions and subscriptions."""
+
+import re
+from collections.abc import Iterator
+
+from whilom.adapters.extractors import lexicon, phrases
+from whilom.adapters.extractors.lexicon import listed
+from whilom.adapters.extractors.rules import Finding, Match, rule
+from whilom.adapters.extractors.sentences import VERBS, Words, spelt
+from whilom.engine.values import Literal
+
+_STATUSES = "married|single|divorced|widowed|engaged|separated"
+_KIN = "|".join(lexicon.RELATIVES)
+_UNREAL = listed(
+    "toy stuffed plush imaginary virtual robot hot rubber rental rented borrowed company dream fried roast"
+)
+_FOOD = listed("chicken fish duck")
+_NOT_PLANS = listed("""
+    a same wrong right new old other diet meal payment treatment training workout floor backup original next current
+    previous cheaper different
+""")
+
+
+def _name(match: Match, words: Words) -> str | None:
+    """A person's or a pet's, after words that call for one."""
+    found = phrases.capitals(words) or (phrases.noun(words)[0] if match.statement.lower_case else ())
+    return phrases.told(found) if 0 < len(found) < 4 and not found[-1].text.endswith("'s") else None
+
+
+@rule(r"(?:am|my age is)( an?)? (\S+?(?: (?:one|two|three|four|five|six|seven|eight|nine))?)"
+      r"( years? old|-years?-old| yrs old| y/?o)?(?= |$)")  # fmt: skip
+def _age(match: Match) -> Iterator[Finding]:
+    article, figure, unit = match.groups
+    age = phrases.number(figure)
+    if age and age < 120 and figure not in ("a", "an") and (unit or (not match.rest and not article and age > 12)):
+        yield Finding("set", "age", age)
+
+
+@rule(r"turned (\S+)(?: years old)?", "event")
+def _turned(match: Match) -> Iterator[Finding]:
+    if (age := phrases.number(match.groups[0])) and 1 < age < 120 and not match.rest:
+        yield Finding("set", "age", age)
+
+
+def _marital(match: Match) -> Iterator[Finding]:
+    status = match.groups[0]
+    link = phrases.plain(match.rest[:1])
+    if link == "to" and status in ("married", "engaged"):
+        if name := phrases.capitals(match.rest[1:]):
+            # "I'm not married to Sam" denies the spouse, and not the marriage.
+            if match.statement.mood != "denied":
+                yield Finding("set", "marital_status", Literal(status))
+            yield Finding("set", "spouse" if status == "married" else "partner", phrases.told(name))
+        elif re.search(r"\b(?:man|woman|guy|girl|sweetheart|friend|wife|husband) ", spelt(match.rest)):
+            yield Finding("set", "marital_status", Literal(status))
+    elif link in ("", ",", "and") or (link == "with" and status not in ("engaged", "separated")):
+        yield Finding("set", "marital_status", Literal(status))
+        if status == "divorced":
+            yield Finding("end", "spouse", None)
+        if link == "with":
+            yield from _belongings(match, match.rest[1:])
+
+
+_married = rule(rf"am (?:newly )?({_STATUSES})")(_marital)
+_got_married = rule(r"got (married|divorced|engaged)", "event")(_marital)
+
+
+@rule(r"am an? (widow|widower|single (?:mom|mum|mother|dad|father|parent|man|woman))")
+def _alone(match: Match) -> Iterator[Finding]:
+    yield Finding("set", "marital_status", Literal("single" if " " in match.groups[0] else "widowed"))
+
+
+@rule(rf"my (?:(?:older|younger|little|big) )?({_KIN})(?:'?s name is| is (?:called|named)|( is))")
+def _relative(match: Match) -> Iterator[Finding]:
+    # "My wife is French" has the form of "My wife is Anna".
+    if match.groups[1] and (
+        len(match.rest) > 2 or re.search(r"(ish|ese|an|ch|ic|i|ek|im|ist|du) $", spelt(match.rest))
+    ):
+        return
+    name = (
+        phrases.told(match.rest)
+        if phrases.is_name(match.rest)
+        else None
+        if match.groups[1]
+        else _name(match, match.rest)
+    )
+    if name:
+        yield relative(lexicon.RELATIVES[match.groups[0]], name)
+
+
+def relative(predicate: str, name: str) -> Finding:
+    return Finding("set" if predicate == "spouse" else "add", predicate, name)
+
+
+def _belongings(match: Match, words: Words, *, owned: bool = False) -> Iterator[Finding]:
+    """With `owned`, the verb says that they are the speaker's, whatever they are."""
+    for found, rest in phrases.nouns(words):
+        if any(word.text in _UNREAL for word in found) or re.match(r"(?:for|to|on|coming) ", spelt(rest)):
+            return
+        name = _name(match, rest[1:]) if spelt(rest).startswith(("named ", "called ")) else None
+        counted = phrases.literal(found[1:] if found[0].text == "one" and len(found) > 1 else found)
+        kind = match.kinds.of_noun(found)
+        if name and (predicate := lexicon.RELATIVES.get(found[-1].text)):
+            yield relative(predicate, name)
+        elif phrases.is_a(found, lexicon.CHILDREN) and not owned:
+            yield Finding("add", "children", counted)
+        elif phrases.is_a(found, lexicon.SIBLINGS) and not owned:
+            yield Finding("add", "siblings", counted)
+        elif kind == "pet" or (found[0].text == "pet" and len(found) == 2 and name):
+            if phrases.plain(found) not in _FOOD or (words[0].text in ("a", "an") and name):
+                yield Finding("add", "has_pet", Literal(f"{counted} named {name}") if name else counted)
+        elif kind in ("vehicle", "possession") or _has_make(found) or owned:
+            yield Finding("add", "owns", counted)
+
+
+def _has_make(found: Words) -> bool:
+    return any(word.text in lexicon.MAKES for word in found[-2:]) and (found[-1].capital or len(found) > 2)
+
+
+@rule(r"have(?! the )|am (?:an?|the) (?:proud )?(?:mother|father|mom|mum|dad|parent) (?:of|to)")
+def _has(match: Match) -> Iterator[Finding]:
+    if match.statement.words[0].text == "am" and len(match.rest) == 1 and phrases.number(match.rest[0].text):
+        yield Finding(
+            "add", "children", Literal("child" if match.rest[0].text == "one" else f"{match.rest[0].text} children")
+        )
+    elif spelt(match.rest).startswith("no "):
+        yield from (each._replace(op="end", if_known=True) for each in _belongings(match, match.rest[1:]))
+    else:
+        yield from _belongings(match, match.rest)
+
+
+@rule(r"own(?! (?:the|up) )")
+def _owns(match: Match) -> Iterator[Finding]:
+    yield from _belongings(match, _unowned(match.rest), owned=True)
+
+
+@rule(r"(?:bought|purchased|(adopted|rescued|got))(?! the )", "timeless")
+def _acquired(match: Match) -> Iterator[Finding]:
+    found = _belongings(match, _unowned(match.rest))
+    if not match.statement.when.vague:
+        yield from (
+            each for each in found if each.predicate == "has_pet" or (each.predicate == "owns" and not match.groups[0])
+        )
+
+
+def _unowned(words: Words) -> Words:
+    return words[2:] if re.match(r"(?:my|our) (?:own|first) ", spelt(words)) else words
+
+
+@rule(r"drive(?= an? )|my car is(?= an? )")
+def _drives(match: Match) -> Iterator[Finding]:
+    for found, _ in phrases.nouns(match.rest):
+        made = any(word.text in lexicon.MAKES for word in found)
+        if (made or match.kinds.of_noun(found) == "vehicle") and not any(word.text in _UNREAL for word in found):
+            yield Finding("add", "drives", phrases.literal(found))
+
+
+@rule(r"(?:sold|gave away|got rid of|rehomed) (?:my|our|the)", "event")
+def _parted(match: Match) -> Iterator[Finding]:
+    if found := phrases.noun(match.rest)[0]:
+        yield from (
+            Finding("end", each, phrases.literal(found), if_known=True) for each in ("owns", "drives", "has_pet")
+        )
+
+
+@rule(r"my (\S+?)(?: (\S+))? (?:died|passed away)", "event")
+def _pet_died(match: Match) -> Iterator[Finding]:
+    if match.groups[0] in lexicon.PETS:
+        yield Finding("end", "has_pet", Literal(" ".join(match.groups).strip()), if_known=True)
+
+
+@rule(r"my (\S+?)(?:'?s name is| is (?:called|named))")
+def _pet_name(match: Match) -> Iterator[Finding]:
+    if match.groups[0] in lexicon.PETS and (name := _name(match, match.rest)):
+        yield Finding("add", "has_pet", Literal(f"{match.groups[0]} named {name}"))
+
+
+def _tier(words: Words, *, bare: bool) -> str | None:
+    """With `bare`, a usual name of a plan needs no "plan" after it."""
+    found = phrases.noun(words)[0]
+    if 1 < len(found) < 4 and found[-1].text in ("plan", "tier", "subscription"):
+        usual = found[-2].text in lexicon.PLANS or phrases.is_name(found[:-1]) or words[0].text == "the"
+        odd = any(word.text in _NOT_PLANS or word.text in VERBS for word in found)
+        return phrases.told(found[:-1]) if usual and not odd else None
+    return phrases.told(found) if bare and phrases.plain(found) in lexicon.PLANS else None
+
+
+@rule(r"am (?:on|subscribed to)|(?:use|have)(?= the )|my (?:current )?(plan|subscription) is", of_others=True)
+def _on_plan(match: Match) -> Iterator[Finding]:
+    bare = bool(match.rest) and match.rest[-1].capital and len(match.rest) == 1
+    if tier := _tier(match.rest, bare=bare):
+        yield Finding("set", "plan", tier)
+
+
+@rule(
+    r"(?:(upgraded|downgraded|subscribed)|switched|moved|changed)(?: (?:my|our) (?:plan|account|subscription))?"
+    r"(?: from(?: \S+){1,3}?)? to|signed up for",
+    "event",
+    of_others=True,
+)
+def _changed_plan(match: Match) -> Iterator[Finding]:
+    if tier := _tier(match.rest, bare=bool(match.groups[0]) or any(word.capital for word in match.rest[:1])):
+        yield Finding("set", "plan", tier)
+
+
+@rule(r"cancell?ed (?:my|our|the|their|its)", "event", of_others=True)
+def _cancelled(match: Match) -> Iterator[Finding]:
+    if tier := _tier(match.rest, bare=False):
+        yield Finding("end", "plan", tier, if_known=tier.lower() not in lexicon.PLANS)
+    elif phrases.plain(match.rest) in ("plan", "subscription"):
+        yield Finding("end", "plan", None)
+
+
+RULES = (
+    *(_age, _turned, _married, _got_married, _alone, _relative, _on_plan, _changed_plan, _cancelled, _has, _owns),
+    *(_acquired, _drives, _parted, _pet_died, _pet_name),
+)

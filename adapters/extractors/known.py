@@ -1,0 +1,68 @@
+"""What is already known of a subject: the request's facts, and what earlier sentences of the request said."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from whilom.adapters.extractors import phrases, vocabulary
+from whilom.engine import names
+from whilom.engine.extraction import ExtractionRequest
+from whilom.engine.values import Value
+
+_MOST_A_SLOT = 50
+
+
+class Held(NamedTuple):
+    object: Value
+    predicate: str
+    """As the memory spells it."""
+    fact: int | None = None
+    turn: str | None = None
+
+
+class Known:
+    def __init__(self, request: ExtractionRequest) -> None:
+        self._spellings = vocabulary.in_use([*(fact.predicate for fact in request.facts), *request.predicates])
+        self._slots: defaultdict[tuple[str, str], list[Held]] = defaultdict(list)
+        for position, fact in enumerate(request.facts):
+            if own := vocabulary.own_name(fact.predicate):
+                self._slots[names.fold(fact.subject), own].append(Held(fact.object, fact.predicate, position))
+
+    def values(self, subject: str, predicate: str) -> list[Held]:
+        return self._slots[names.fold(subject), predicate]
+
+    def spelling(self, subject: str, predicate: str) -> str:
+        held = self.values(subject, predicate)
+        return held[0].predicate if held else self._spellings.get(predicate, predicate)
+
+    def same(self, subject: str, predicate: str, value: Value) -> list[Held]:
+        return [held for held in self.values(subject, predicate) if _folded(held.object) == _folded(value)]
+
+    def described(self, subject: str, predicate: str, value: Value) -> list[Held]:
+        """ "My dog" is the "dog named Rex", if there is no other. It is not both of "two dogs"."""
+        if (same := self.same(subject, predicate, value)) or predicate not in ("has_pet", "owns", "drives"):
+            return same
+        words = set(_folded(value).split())
+        found = [held for held in self.values(subject, predicate) if words <= set(_folded(held.object).split())]
+        return found if len(found) == 1 else []
+
+    def recounted(self, subject: str, predicate: str, value: Value) -> list[Held]:
+        """The "two sons" that "three sons" replaces."""
+        count, kind = _counted(value)
+        others = [(held, *_counted(held.object)) for held in self.values(subject, predicate)]
+        return [held for held, was, of in others if count and of == kind and (was or 1) != count]
+
+    def learn(self, subject: str, predicate: str, op: str, held: Held) -> None:
+        slot = self.values(subject, predicate)
+        same = self.same(subject, predicate, held.object)
+        kept = [] if op == "set" else [other for other in slot if other not in same]
+        slot[:] = [*kept, *([] if op == "end" else same[:1] or [held])][-_MOST_A_SLOT:]
+
+
+def _folded(value: Value) -> str:
+    return names.fold(str(value))
+
+
+def _counted(value: Value) -> tuple[int | None, str]:
+    first, _, rest = _folded(value).partition(" ")
+    count = phrases.number(first) if rest else None
+    return count, phrases.singular(rest if count else _folded(value)).replace("kid", "child")

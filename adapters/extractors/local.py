@@ -1,0 +1,187 @@
+"""The extractor that needs no key: rules over English clauses, which prefer saying nothing to guessing."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from whilom.adapters.extractors import careers, homes, households, lexicon, sentences, statements, tastes, vocabulary
+from whilom.adapters.extractors.kinds import Kinds
+from whilom.adapters.extractors.known import Held, Known
+from whilom.adapters.extractors.rules import Finding, Rule, first_match
+from whilom.adapters.extractors.statements import Statement
+from whilom.engine import limits, names
+from whilom.engine.extraction import SPEAKER, Candidate, Extraction, ExtractionRequest, Turn
+from whilom.engine.periods.vocabulary import MONTHS, WEEKDAYS
+
+_FAMILIES = (homes.RULES, careers.RULES, households.RULES, tastes.RULES)
+_MACHINES = ("assistant", "ai", "model", "system", "developer")
+_BESIDE = frozenset(("also", "additionally", "part", "part-time"))
+_COUNTED = ("children", "siblings", "has_pet")
+
+Interval = tuple[datetime | None, datetime | None]
+
+
+class LocalExtractor:
+    name = "local"
+
+    def extract(self, request: ExtractionRequest) -> Extraction:
+        known, kinds = Known(request), Kinds()
+        candidates: list[Candidate] = []
+        for turn in request.turns:
+            if (turn.role or "").lower() not in _MACHINES:
+                candidates += _settled(list(_Reading(turn, known, kinds).candidates()))
+        named = (name for each in candidates for name in (each.subject, each.object) if isinstance(name, str))
+        return Extraction(
+            candidates=tuple(candidates), entities=tuple(dict.fromkeys(name for name in named if name != SPEAKER))
+        )
+
+
+class _Reading:
+    """One turn, read in order, since a sentence may lean on those before it."""
+
+    def __init__(self, turn: Turn, known: Known, kinds: Kinds) -> None:
+        self._turn, self._known, self._kinds = turn, known, kinds
+        self._last_name = ""
+
+    def candidates(self) -> Iterator[Candidate]:
+        for clauses in sentences.asserted(self._turn.text):
+            told = {each.span[1]: each for each in statements.read(clauses, self._turn.text, self._turn.at)}
+            for clause in clauses:
+                if statement := told.get(clause.words[-1].end):
+                    yield from self._statement(statement)
+                mentioned = [word for word in clause.words[1:] if word.capital and not _is_time(word.text)]
+                self._last_name = mentioned[-1].text if mentioned else self._last_name
+
+    def _statement(self, statement: Statement) -> Iterator[Candidate]:
+        if statement.relative:
+            kin = households.relative(statement.relative, statement.subject)
+            yield from self._claims(kin, statement._replace(subject=SPEAKER), (None, None))
+        if statement.words and statement.words[0].text == "ever" and statement.when.shape in ("since", "for"):
+            statement = statement._replace(words=statement.words[1:])
+        for family in _FAMILIES:
+            rules = (rule for rule in family if rule.of_others or statement.subject == SPEAKER)
+            rule, findings = first_match(rules, statement, self._kinds) or (None, [])
+            for finding in findings:
+                if rule and (placed := _in_time(finding, rule, statement, self._turn.at)):
+                    yield from self._claims(placed[0], statement, placed[1])
+
+    def _claims(self, finding: Finding, statement: Statement, interval: Interval) -> Iterator[Candidate]:
+        who = (self._turn.author or SPEAKER) if statement.subject == SPEAKER else statement.subject
+        for op, held in list(self._resolved(finding, statement, who)):
+            if len(str(held.object)) > limits.LABEL_CHARS or len(held.predicate) > limits.LABEL_CHARS:
+                continue
+            if interval[1] is None or finding.predicate == "age":
+                self._known.learn(who, finding.predicate, op, held._replace(fact=None, turn=self._turn.id))
+            yield Candidate(
+                op=op,
+                subject=statement.subject,
+                predicate=held.predicate,
+                object=held.object,
+                valid_from=interval[0],
+                valid_to=None if op == "end" else interval[1],
+                importance=vocabulary.importance(finding.predicate),
+                quote=self._turn.text[slice(*statement.span)],
+                turns=tuple(dict.fromkeys((self._turn.id, held.turn or self._turn.id))),
+                facts=() if held.fact is None else (held.fact,),
+            )
+
+    def _resolved(self, finding: Finding, statement: Statement, who: str) -> Iterator[tuple[str, Held]]:
+        """Each value keeps the fact or turn that it was taken from, unless this turn says it too."""
+        op, predicate, value, if_known = finding
+        known = self._known
+        if value is None:
+            values = known.values(who, predicate)
+            there = any(word.text in ("there", "here") for word in statement.words) and self._last_name
+            values = [held for held in values if not there or there in names.fold(str(held.object)).split()]
+            yield from ((op, held) for held in values if len(values) == 1)
+        elif op == "end":
+            same = [Held(held.object, held.predicate) for held in known.same(who, predicate, value)]
+            found = same or known.described(who, predicate, value)
+            yield from ((op, held) for held in found or [Held(value, known.spelling(who, predicate))] * (not if_known))
+        else:
+            if predicate in _COUNTED:
+                yield from (("end", held) for held in known.recounted(who, predicate, value))
+            same = known.same(who, predicate, value)
+            beside = statement.adverbs & _BESIDE or _may_contain(finding, statement, known.values(who, predicate))
+            single = predicate in ("age", "marital_status", "spouse")
+            op = "add" if beside and not single else op
+            yield op, Held(same[0].object if same else value, known.spelling(who, predicate))
+
+
+def _is_time(word: str) -> bool:
+    return word in MONTHS or word in WEEKDAYS
+
+
+def _may_contain(finding: Finding, statement: Statement, values: list[Held]) -> bool:
+    """ "I live in France" leaves Lyon standing, and the reverse. Only news of a change replaces one with the other."""
+    if finding.predicate != "lives_in" or statement.words[0].text.endswith("ed") or "now" in statement.adverbs:
+        return False
+    wide = names.fold(str(finding.object)) in lexicon.REGIONS
+    return any((names.fold(str(held.object)) in lexicon.REGIONS) != wide for held in values)
+
+
+def _in_time(finding: Finding, rule: Rule, statement: Statement, now: datetime) -> tuple[Finding, Interval] | None:
+    """The finding as the statement's mood and time leave it. For an end, the interval starts when it ended."""
+    when, mood = statement.when, statement.mood
+    ended = min(when.end, now) if when.end else None
+    if mood == "denied" and finding.predicate in ("likes", "dislikes") and _denies_liking(statement):
+        mood = "holds"
+    if mood != "holds":
+        return _not_holding(finding, rule, statement, ended)
+    if when.start and when.start > now:
+        return None
+    if rule.tense == "state" and when.shape == "in":
+        # "I work at Acme today" is about that day.
+        return None
+    if rule.tense == "event" and (when.vague or when.shape in ("for", "range", "until")):
+        return None
+    if finding.op == "end":
+        return finding, (ended if when.shape == "in" and not _starts_too(statement) else when.start, None)
+    if finding.predicate == "age":
+        return finding, (when.start or now, _year_after(when.start or now))
+    if when.shape in ("until", "range"):
+        return (finding, (when.start or now, when.end)) if when.end and when.end > now else None
+    perfect = when.shape != "for" or statement.perfect
+    return finding, (when.start if perfect else None, None)
+
+
+def _starts_too(statement: Statement) -> bool:
+    return " to join " in sentences.spelt(statement.words)
+
+
+def _denies_liking(statement: Statement) -> bool:
+    return statement.words[0].text in ("like", "enjoy", "am")
+
+
+def _not_holding(
+    finding: Finding, rule: Rule, statement: Statement, ended: datetime | None
+) -> tuple[Finding, Interval] | None:
+    when = statement.when
+    if finding.op == "end" or rule.tense != "state" or finding.predicate == "age":
+        return None
+    if when.shape == "range" and when.start and ended and when.start < ended and statement.mood != "denied":
+        return finding._replace(op="add"), (when.start, ended)
+    if statement.mood == "past" and when.shape != "until":
+        return None
+    if when.shape == "in" or (statement.mood == "denied" and (when or _is_narrowed(statement))):
+        return None
+    end = finding._replace(op="end", if_known=statement.mood == "denied")
+    return end, (when.start if when.shape == "since" else ended, None)
+
+
+def _is_narrowed(statement: Statement) -> bool:
+    """ "I don't work at Acme on Fridays" denies less than the job."""
+    return any(word.text in ("on", "with", "every", "all", "during", "yet") for word in statement.words[2:])
+
+
+def _year_after(moment: datetime) -> datetime | None:
+    """An age can't hold for longer."""
+    return moment + timedelta(days=365) if moment.year < 9999 else None
+
+
+def _settled(candidates: list[Candidate]) -> list[Candidate]:
+    """Of two `set`s of one slot from one time, the later is a correction. Repeats are dropped."""
+    last = {
+        (each.subject, each.predicate, each.valid_from, None if each.op == "set" else str(each.object)): each
+        for each in candidates
+    }
+    return list(last.values())

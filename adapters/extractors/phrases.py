@@ -1,0 +1,136 @@
+"""Finds where a noun phrase ends, and gives it the form in which it is stored."""
+
+import re
+from collections.abc import Collection, Iterator
+
+from whilom.adapters.extractors.lexicon import listed
+from whilom.adapters.extractors.sentences import Word, Words
+from whilom.engine.values import Literal
+
+ARTICLES = listed("a an the some")
+_PREPOSITIONS = listed("""
+    about after around as at before by during for from in into near on outside over since through to under until with
+    without within like than
+""")
+_ENDS = _PREPOSITIONS | listed("""
+    and or but so because although though when whenever while where which who whom whose that if every each all daily
+    very quite more most much lately again here there named called i we he she they you is are was were am has have had
+    not no sometimes often though instead either myself ago once twice back early
+""")
+_POINTERS = listed("""
+    it its this that these those you your yours him his her hers them their me us my our what how when where why who
+    one ones both either neither none nothing everything anything something everyone anyone someone other another such
+    any same there here not no
+""")
+"""A phrase with one of these means nothing away from its conversation."""
+_NAME_LINKS = listed("of de del la le du da van von upon am &")
+_NUMBERS = [
+    *listed("zero"),
+    *("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve", "thirteen"),
+    *("fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen"),
+]
+_TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
+_IRREGULAR = {"children": "child", "stepchildren": "stepchild", "mice": "mouse", "geese": "goose"}
+_LONGEST = 6
+
+
+def number(text: str) -> int | None:
+    if text.isascii() and text.isdigit():
+        return int(text) if len(text) < 5 else None
+    tens, _, units = text.replace("-", " ").partition(" ")
+    if tens in _TENS and (not units or units in _NUMBERS[1:10]):
+        return 20 + 10 * _TENS.index(tens) + (_NUMBERS.index(units) if units else 0)
+    return 1 if text in ("a", "an") else _NUMBERS.index(text) if text in _NUMBERS else None
+
+
+def capitals(words: Words) -> Words:
+    """The name that the words start with, such as "Bank of America" or "Studio 54"."""
+    end = 0
+    for at, word in enumerate(words[:8]):
+        if word.capital or (word.told[1:2].isupper() and word.told[0].isalnum()) or (end == at > 0 and _figure(word)):
+            end = at + 1
+        elif not end or not (word.text in _NAME_LINKS or (word.text == "the" and words[at - 1].text == "of")):
+            break
+    return words[:end]
+
+
+def _figure(word: Word) -> bool:
+    return word.text.isdigit() and len(word.text) < 4
+
+
+def noun(words: Words) -> tuple[Words, Words]:
+    """The phrase that the words start with, without its article, and the rest. It is empty if it can't stand alone."""
+    start = int(bool(words) and words[0].text in ARTICLES)
+    end = start + len(capitals(words[start:]))
+    while end < len(words) and words[end].text[0].isalnum() and words[end].text not in _ENDS:
+        end += 1
+    found = words[start:end]
+    if len(found) > _LONGEST or any(_points(word, at) for at, word in enumerate(found)):
+        return (), words[end:]
+    return found, words[end:]
+
+
+def _points(word: Word, at: int) -> bool:
+    return word.text in _POINTERS and not word.capital and not (at == 0 and word.text == "one")
+
+
+def nouns(words: Words) -> Iterator[tuple[Words, Words]]:
+    """Each phrase of a list, with the words after it."""
+    while words:
+        found, words = noun(words)
+        if not found or (words and words[0].text in ("or", "is", "are", "was", "were", "has", "have")):
+            return
+        yield found, words
+        if (words := after_joint(words)) and words[0].text in _ENDS:
+            return
+
+
+def after_joint(words: Words) -> Words:
+    """The words after the "and" or comma that these start with. None, if the list doesn't go on."""
+    joints = [word.text for word in words[:2]]
+    if joints == [",", "and"]:
+        return words[2:]
+    goes_on = joints[:1] in (["and"], ["&"]) or (joints[:1] == [","] and any(word.text == "and" for word in words))
+    return words[1:] if goes_on else ()
+
+
+def plain(words: Words) -> str:
+    return " ".join(word.text for word in words)
+
+
+def told(words: Words) -> str:
+    return " ".join(word.told for word in words)
+
+
+def singular(word: str) -> str:
+    if word.endswith("ies") and len(word) > 4:
+        return word[:-3] + "y"
+    return _IRREGULAR.get(word) or re.sub(r"(?<=[sc]h)es$|(?<=x)es$|(?<![su])s$", "", word)
+
+
+def is_a(words: Words, kinds: Collection[str]) -> bool:
+    """Whether the last word or two, in either number, are in a list."""
+    endings = [plain(words[-size:]) for size in (1, 2)] if words else []
+    return any(form in kinds for ending in endings for form in (ending, singular(ending), ending.removesuffix("s")))
+
+
+def is_name(words: Words) -> bool:
+    return bool(words) and len(capitals(words)) == len(words)
+
+
+def literal(words: Words) -> Literal:
+    """Literals match exactly, so they are in lower case."""
+    return Literal(told(words).lower())
+
+
+def thing(words: Words) -> str | Literal:
+    """A name is an entity, which aliases and erasure follow. A description is not."""
+    return told(words) if is_name(words) else literal(words)
+
+
+def gerund(verb: str) -> str:
+    if verb.endswith("ie"):
+        return verb[:-2] + "ying"
+    if re.search(r"[^aeo]e$", verb) and verb != "be":
+        return verb[:-1] + "ing"
+    return verb + verb[-1] * bool(re.fullmatch(r"[^aeiou]*[aeiou][bdgmnpt]", verb)) + "ing"

@@ -1,0 +1,195 @@
+"""Cuts a turn into the clauses that its speaker asserts. Each pass is linear in the length of the text."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from whilom.adapters.extractors.lexicon import listed
+
+
+class Word(NamedTuple):
+    text: str
+    """In lower case, and written out if it was contracted."""
+    told: str
+    start: int
+    end: int
+
+    @property
+    def capital(self) -> bool:
+        return self.told[:1].isupper() and self.text != "i"
+
+
+Words = Sequence[Word]
+
+_LONGEST_SENTENCE = 1_000
+_QUOTED = re.compile(
+    r"""```.*?(?:```|\Z) | `[^`\n]*` | ^[ \t]*>[^\n]* | (?<!\w)"[^"]*(?:"|\Z) | \u201c[^\u201d]*(?:\u201d|\Z)
+    | \u00ab[^\u00bb]*(?:\u00bb|\Z) | (?<!\w)['\u2018](?=[^\W\d])(?:[^'\u2018\u2019]|['\u2019](?=\w)){0,300}+['\u2019]""",
+    re.VERBOSE | re.DOTALL | re.MULTILINE,
+)
+_SHORT_FORMS = "".join(rf"(?<!\b{form})" for form in ("st", "mt", "dr", "mr", "ms", "mrs", "e\\.g", "i\\.e"))
+_STOP = re.compile(rf"(?<![.!?])(?:{_SHORT_FORMS}\.|[!?])[.!?]*+(?!\w)|\n", re.IGNORECASE)
+_TOKEN = re.compile(r"\b(?i:st|mt|dr|mrs?|ms)\.|[\w\u0300-\u036f]+(?:['\u2019&.+/@-][\w\u0300-\u036f]+)*[+#]*|\S")
+_ENDINGS = {"m": "am", "re": "are", "ve": "have", "d": "would", "ll": "will"}
+_SPELLINGS = {
+    "im": "i am",
+    "ive": "i have",
+    "cannot": "can not",
+    "can't": "can not",
+    "cant": "can not",
+    "won't": "will not",
+    "wont": "will not",
+    "ain't": "am not",
+    "favourite": "favorite",
+    "fav": "favorite",
+    "fave": "favorite",
+    "colour": "color",
+    "colours": "colors",
+    "luv": "love",
+    "name's": "name is",
+    **{
+        f"{verb}n{mark}t": f"{verb} not"
+        for verb in listed("do does did is are was were have has")
+        for mark in ("'", "")
+    },
+    **{f"{verb}n{mark}t": f"{verb} not" for verb in listed("would could should had") for mark in ("'", "")},
+}
+
+_FRAME = re.compile(
+    r"\b(?:imagine|pretend|suppose|supposing|hypothetical(?:ly)?|role-? ?play\w*|in character|act as|let'?s say"
+    r"|translate|proofread|rephrase|rewrite|paraphrase|for example|for instance|dreamt|dreamed|had a dream|lyrics"
+    r"|write (?:me )?an? |(?:in|for) (?:the|my|this|our) (?:game|story|novel|dream|play|script|campaign)"
+    r"|forwarded message|repeat after)",
+    re.IGNORECASE,
+)
+"""What follows one of these in a turn is not the speaker's own word."""
+_JOKE = re.compile(r"\b(?:just kidding|only joking|just joking|jk|that(?:'s| is| was) a lie|i lied)\b|\s/s\b", re.I)
+_OWN_HEADINGS = listed("me myself update news fyi btw correction ps note reminder background context edit fact facts")
+_DOUBTS = re.compile(
+    r"\b(?:if|unless|whether|maybe|perhaps|probably|possibly|supposedly|apparently|allegedly|assuming|according to"
+    r"|i (?:think|guess|believe|suppose|wish)|not (?:sure|really|true)|kind of $|sort of|kinda|sorta|yeah right"
+    r"|in (?:theory|spirit|my dreams|my head|my mind)|on paper|or (?:not|so)|(?:he|she|they) (?:said|says?|wrote)) "
+)
+"""Anywhere in a sentence, these put all of it in doubt."""
+_UNREAL = listed("""
+    say says said saying tell tells told claim claims claimed think thinks thought believe believes heard wrote writes
+    asked asks assume assumes wish hope hoping hopefully would could might should will lie lied false untrue rumor
+    rumour someday
+""")
+"""From the clause with one of these on, a sentence reports or wishes."""
+_SETTINGS = listed("when whenever once while after before until sometimes say")
+_ASKING = re.compile(
+    r"(?:what|where|which|who|why|how|any|(?:can|could|would|will|do|does|did|is|are|should) (?:you|i|we|there))\b"
+)
+_JOINTS = listed(", ; : - \u2013 \u2014 ( ) and but so because since although though then plus &")
+_SUBJECTS = listed("i we my our he she they it you")
+VERBS = listed("""
+    am is are was were have has had do does did live lives lived work works worked moved relocated joined left quit
+    started got own owns drive drives like likes love loves enjoy enjoys hate hates dislike study studies attend
+    graduated grew bought sold adopted became upgraded downgraded switched cancelled canceled used no now also
+    currently still never can will would want hope play
+""")
+
+
+class Clause(NamedTuple):
+    words: Words
+    sentence: tuple[int, int]
+    joint: str
+    """The word that joins it to the clause before."""
+
+
+def asserted(text: str) -> Iterator[list[Clause]]:
+    """The clauses of each sentence, without questions, quotations, conditions, hedges and reports."""
+    if _JOKE.search(text):
+        return
+    masked = _QUOTED.sub(lambda found: '"'.ljust(len(found[0]) - 1) + _closing(found[0]), text)
+    for start, end in _sentences(masked):
+        if _FRAME.search(masked, start, end):
+            return
+        if end - start > _LONGEST_SENTENCE:
+            continue
+        words = list(_words(masked, start, end))
+        heading = next((at for at, word in enumerate(words) if word.text == ":" and _heads(words, at)), None)
+        if clauses := _sure(list(_clauses(words[:heading])), "?" in masked[start:end]):
+            yield clauses
+        if heading is not None:
+            return
+
+
+def spelt(words: Words) -> str:
+    """Each word is followed by a space, so that a pattern can end on one."""
+    return "".join(f"{word.text} " for word in words)
+
+
+def _closing(quoted: str) -> str:
+    return "" if len(quoted) == 1 else "." if quoted[-2] in ".!?" else " "
+
+
+def _sentences(text: str) -> Iterator[tuple[int, int]]:
+    start = 0
+    for stop in _STOP.finditer(text):
+        if stop[0] != "\n" or not _wrapped(text[max(start, stop.start() - 12) : stop.start()]):
+            yield start, stop.end()
+            start = stop.end()
+    yield start, len(text)
+
+
+def _wrapped(line_end: str) -> bool:
+    last = "".join(line_end.lower().split()[-1:])
+    return last in _UNREAL or last in ("if", "that", "and", "unless", "whether") or last.endswith(",")
+
+
+def _heads(words: Words, at: int) -> bool:
+    """Whether a colon brings in someone else's words, as in "Tom wrote:" or a pasted chat."""
+    if at == 0 or words[at - 1].text.isdigit() or words[at - 1].text in _OWN_HEADINGS:
+        return False
+    return at + 1 == len(words) or words[at + 1].text not in ("/", ")", "(", "-", "d", "p")
+
+
+def _words(text: str, start: int, end: int) -> Iterator[Word]:
+    for token in _TOKEN.finditer(text, start, end):
+        word = token[0].lower().replace("\u2019", "'")
+        stem, _, ending = word.partition("'")
+        full = _SPELLINGS.get(word) or (f"{stem} {_ENDINGS[ending]}" if ending in _ENDINGS else word)
+        for part in full.split():
+            yield Word(part, part if " " in full else token[0], *token.span())
+
+
+def _clauses(words: Words) -> Iterator[Clause]:
+    first, joint = 0, ""
+    for at, word in enumerate(words):
+        if word.text in _JOINTS and _opens(words[at + 1 : at + 4]):
+            if body := _trimmed(words[first:at]):
+                yield Clause(body, (words[0].start, words[-1].end), joint)
+            first, joint = at + 1, word.text
+    if body := _trimmed(words[first:]):
+        yield Clause(body, (words[0].start, words[-1].end), joint)
+
+
+def _opens(words: Words) -> bool:
+    if not words:
+        return False
+    named = words[0].capital and any(word.text in VERBS for word in words[1:2])
+    return words[0].text in _SUBJECTS or words[0].text in VERBS or named or bool(_ASKING.match(spelt(words)))
+
+
+def _trimmed(words: Words) -> Words:
+    last = len(words)
+    while last and (words[last - 1].text in _JOINTS or words[last - 1].text in ".!?"):
+        last -= 1
+    return words[:last]
+
+
+def _sure(clauses: list[Clause], question: bool) -> list[Clause]:
+    asking = (at for at, clause in enumerate(clauses) if len(clause.words) > 2 and _ASKING.match(spelt(clause.words)))
+    clauses = clauses[: next(asking, 0 if question else len(clauses))]
+    if any(_DOUBTS.search(spelt(clause.words)) for clause in clauses):
+        return []
+    for at, clause in enumerate(clauses):
+        if clause.words[0].text in _SETTINGS or any(_unreal(word) for word in clause.words):
+            return clauses[:at]
+    return clauses
+
+
+def _unreal(word: Word) -> bool:
+    return word.text in _UNREAL and not (word.capital and word.text in ("will", "hope"))

@@ -1,0 +1,192 @@
+"""Brings a clause to one form: a subject, a verb in the present, whether it holds, and when."""
+
+import re
+import typing
+from collections.abc import Iterator
+from datetime import datetime
+from typing import NamedTuple
+
+from whilom.adapters.extractors import dating, lexicon, phrases
+from whilom.adapters.extractors.dating import When
+from whilom.adapters.extractors.lexicon import listed
+from whilom.adapters.extractors.sentences import VERBS, Clause, Word, Words, spelt
+from whilom.engine.extraction import SPEAKER
+
+Mood = typing.Literal["holds", "denied", "over", "past"]
+
+
+class Statement(NamedTuple):
+    subject: str
+    words: Words
+    """From the verb on, or from "my"."""
+    mood: Mood
+    when: When
+    adverbs: frozenset[str]
+    span: tuple[int, int]
+    lower_case: bool
+    """Its sentence has no capitals that would mark a name."""
+    plural: bool = False
+    perfect: bool = False
+    relative: str = ""
+    """What the subject is to the speaker, as in "my sister Anna"."""
+
+
+_OPENERS = re.compile(
+    r"(?:(?:hi|hello|hey|well|oh|ok|okay|yes|yeah|yep|no(?! longer)|nope|so|and|but|anyway|btw|fyi|lol|thanks|sorry|um"
+    r"|honestly|personally|sadly|luckily|unfortunately|by the way|guess what|(?:good|big) news|update|correction|then"
+    r"|since|because|as(?= i )|for the record|just so you know|(?:please )?(?:remember|note)(?: that)?(?= (?:i|my) )"
+    r"|[^\w\s\"]) )*"
+)
+_ADVERBS = listed("""
+    absolutely actually additionally already also always anymore both currently definitely finally genuinely just
+    nowadays now officially only originally part-time full-time presently really recently remotely simply still too
+    totally truly happily lol haha btw
+""")
+_IDIOMS = re.compile(r"(?:as well|any more|any longer|these days|right now|at the moment|part time|full time) ")
+_SAME = {"as": "also", "too": "also", "any": "anymore", "these": "now", "right": "now", "at": "currently"}
+_PRESENT = {
+    **dict.fromkeys(("is", "are", "be"), "am"),
+    "has": "have",
+    "does": "do",
+    "studies": "study",
+    "goes": "go",
+    "were": "was",
+    **{f"{verb}s": verb for verb in listed("live work own drive like love enjoy hate dislike attend come reside")},
+}
+_PROGRESSIVE = {"living": "live", "working": "work", "studying": "study", "attending": "attend", "playing": "play"}
+_PAST = {
+    "lived": "live",
+    "worked": "work",
+    "studied": "study",
+    "attended": "attend",
+    "owned": "own",
+    "was": "am",
+    "had": "have",
+    "drove": "drive",
+    "liked": "like",
+    "loved": "love",
+    "hated": "hate",
+    "enjoyed": "enjoy",
+}
+_EVENTS = listed("moved relocated joined left quit resigned started bought sold adopted graduated retired switched")
+_PASSIVES = listed("born raised brought laid fired let made hired promoted")
+_NOT_NAMES = listed("""
+    he she it they you this that these those there here who what which everyone everybody nobody someone somebody
+    anyone no none one the a an his her their your its people user assistant nothing everything something not never
+""")
+
+
+def read(clauses: list[Clause], text: str, at: datetime) -> Iterator[Statement]:
+    """A clause with no subject takes that of the one before it, and its time if that came first."""
+    before: Statement | None = None
+    lead = When()
+    lower_case = text[slice(*clauses[0].sentence)].islower()
+    for clause in clauses:
+        when, words = dating.taken(clause.words, text, at)
+        adverbs, words = _without_adverbs(words)
+        words = words[_OPENERS.match(spelt(words))[0].count(" ") :]  # type: ignore[index]
+        if not words:
+            lead = when
+            continue
+        span = clause.words[0].start, clause.words[-1].end
+        found = Statement(SPEAKER, words, "holds", when or lead, adverbs, span, lower_case)
+        if words[0].text in VERBS and before:
+            if before.mood != "holds" and clause.joint != "but" and "now" not in adverbs:
+                continue
+            found = found._replace(subject=before.subject, plural=before.plural, span=(before.span[0], found.span[1]))
+        elif not (found := _with_subject(found, first=clause is clauses[0])).words:
+            # "In college, I moved to Lyon" is set in a time that can't be told.
+            before, lead = None, When(vague=words[0].text in ("in", "as", "at", "back", "during", "years", "long"))
+            continue
+        lead = when if when and when.position < words[0].start else lead if not when else When()
+        before = _with_mood(found)
+        yield before
+
+
+def _without_adverbs(words: Words) -> tuple[frozenset[str], Words]:
+    adverbs: set[str] = set()
+    kept: list[Word] = []
+    at = 0
+    while at < len(words):
+        word = words[at]
+        idiom = _IDIOMS.match(spelt(words[at : at + 3]))
+        if idiom or (word.text in _ADVERBS and not (word.capital and at and word.told.istitle())):
+            adverbs.add(_SAME.get(word.text, word.text))
+        else:
+            kept.append(word)
+        at += idiom[0].count(" ") if idiom else 1
+    return frozenset(adverbs), kept
+
+
+def _with_subject(found: Statement, *, first: bool) -> Statement:
+    """With no words, if it has no subject that can be named."""
+    words = found.words
+    opening = words[0].text
+    if opening in ("i", "we"):
+        return found._replace(words=words[1:], plural=opening == "we")
+    if opening in ("my", "our"):
+        return _owned(found._replace(words=[words[0]._replace(text="my"), *words[1:]], plural=opening == "our"))
+    if re.search(r" (?:is|are) my favorite ", spelt(words)):
+        return found
+    if first and opening == "moved" and "just" in found.adverbs:
+        return found
+    name = phrases.capitals(words)
+    if not name or opening in _NOT_NAMES or opening in VERBS or opening in lexicon.RELATIVES or "'" in name[-1].text:
+        return found._replace(words=())
+    rest = words[len(name) :]
+    agrees = bool(rest) and rest[0].text not in ("am", "are", "were", "have", "do", *_PROGRESSIVE.values())
+    return found._replace(subject=phrases.told(name), words=rest if agrees else ())
+
+
+def _owned(found: Statement) -> Statement:
+    opening = re.match(r"my (?:(?:older|younger|little|big|eldest|oldest|youngest|twin) )?(\w+) ", spelt(found.words))
+    if not opening or opening[1] not in lexicon.RELATIVES:
+        return found
+    rest = [word for word in found.words[opening[0].count(" ") :] if word.text != ","]
+    if [word.text for word in rest[:2]] == ["and", "i"]:
+        return found._replace(words=rest[2:], plural=True)
+    name = phrases.capitals(rest)
+    if not name or "'" in name[-1].text or name[0].text in VERBS:
+        return found
+    return found._replace(subject=phrases.told(name), words=rest[len(name) :], relative=lexicon.RELATIVES[opening[1]])
+
+
+def _with_mood(found: Statement) -> Statement:
+    words = [word._replace(text=_PRESENT.get(word.text, word.text)) for word in found.words[:1]] + [*found.words[1:]]
+    text = spelt(words)
+    mood: Mood = "holds"
+    if ended := re.match(r"(?:(am )?no longer|used to) ", text):
+        mood, words = "over", [*words[: bool(ended[1])], *words[ended[0].count(" ") :]]
+    elif denied := re.match(r"(do|am) not ", text):
+        mood = "over" if "anymore" in found.adverbs else "denied"
+        words = [*words[: denied[1] == "am"], *words[2:]]
+    elif text.startswith("do "):
+        words = words if len(words) < 2 or words[1].text not in VERBS else words[1:]
+    words, past = _simple(words)
+    if past:
+        mood = "past" if mood == "holds" else "denied"
+    return found._replace(words=words, mood=mood, perfect=text.startswith("have "))
+
+
+def _simple(words: list[Word]) -> tuple[Words, bool]:
+    """The verb in the simple present, and whether it was a state in the past. Events keep their past tense."""
+    if not words:
+        return words, False
+    first, second, third = (*(word.text for word in words[:3]), "", "")[:3]
+    first = _PRESENT.get(first, first)
+    if first == "have" and second == "been":
+        skip, verb = (3, _PROGRESSIVE[third]) if third in _PROGRESSIVE else (2, "was" if third in _PASSIVES else "am")
+    elif first == "have" and (second in _EVENTS or second in ("upgraded", "downgraded", "cancelled", "canceled")):
+        skip, verb = 2, second
+    elif first == "have" and second == "got":
+        skip, verb = 2, "have"
+    elif first == "have" and second in _PAST:
+        # "I have lived in Lyon" holds now only with "since" or "for", which the rules ask of "ever".
+        return [words[0]._replace(text="ever"), words[1]._replace(text=_PAST[second]), *words[2:]], False
+    elif first in ("am", "was") and second in _PROGRESSIVE:
+        return [words[1]._replace(text=_PROGRESSIVE[second]), *words[2:]], first == "was"
+    elif first in _PAST and second not in _PASSIVES:
+        return [words[0]._replace(text=_PAST[first]), *words[1:]], True
+    else:
+        skip, verb = 1, first
+    return [words[0]._replace(text=verb), *words[skip:]], False

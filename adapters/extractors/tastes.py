@@ -1,0 +1,149 @@
+"""Rules for likes, dislikes, favourites and hobbies."""
+
+import re
+from collections.abc import Iterator
+
+from whilom.adapters.extractors import lexicon, phrases
+from whilom.adapters.extractors.lexicon import listed
+from whilom.adapters.extractors.rules import Finding, Match, rule
+from whilom.adapters.extractors.sentences import Words, spelt
+from whilom.adapters.extractors.vocabulary import FAVOURITE
+from whilom.engine.values import Literal
+
+_IDLE_VERBS = listed("""
+    add admit ask asking be being believe bother bothering break bring check complain disagree disturb do feel get
+    getting have having hear interrupt keep know knowing let point say saying see seeing start suggest tell thank think
+    thinking try use
+""")
+"""Of "I hate to ask" and "I like to think"."""
+_OF_THE_TALK = listed("""
+    answer approach change draft idea look option part plan point proposal reply response result solution sound
+    suggestion version way
+""")
+_UNIQUE = listed("beach ocean sea outdoors mountain countryside rain snow cold heat sun theater theatre opera gym dark")
+_LINKS = listed("to with in on at for about out")
+
+
+def _objects(words: Words) -> Iterator[str | Literal]:
+    infinitive = spelt(words).startswith("to ")
+    while words:
+        if words[0].text == "to":
+            words = words[1:]
+        found, rest = _activity(words) if words and (infinitive or words[0].text.endswith("ing")) else _thing(words)
+        # What is liked only "when" or "without" something is not simply liked.
+        if not found or re.match(r"(?:or|is|are|was|were|has|have|who|that|which|when|without|not|'s) ", spelt(rest)):
+            return
+        if infinitive and not found[0].text.endswith("ing"):
+            found = [found[0]._replace(told=phrases.gerund(found[0].text)), *found[1:]]
+        yield phrases.thing(found)
+        words = phrases.after_joint(rest)
+        if infinitive and len(found) > 1 and not spelt(words).startswith("to "):
+            # In "to eat fish and chips", what follows is no verb.
+            return
+
+
+def _thing(words: Words) -> tuple[Words, Words]:
+    found, rest = phrases.noun(words)
+    if not found or phrases.is_a(found, _OF_THE_TALK) or found[0].text == "one":
+        return (), rest
+    if words[0].text == "the" and found[0].text in ("color", "band", "movie", "film", "show", "book", "game"):
+        return found[1:], rest
+    definite = words[0].text == "the" and not phrases.is_name(found) and not phrases.is_a(found[-1:], _UNIQUE)
+    return () if definite else found, rest
+
+
+def _activity(words: Words) -> tuple[Words, Words]:
+    """A verb with its object: "listening to jazz"."""
+    if words[0].text in _IDLE_VERBS or not phrases.noun(words[:1])[0]:
+        return (), words
+    start = 1 + (len(words) > 1 and words[1].text in _LINKS)
+    found, rest = phrases.noun(words[start:])
+    if found:
+        return words[: len(words) - len(rest)], rest
+    if start == 2 and words[1].text == "out":
+        return words[:2], words[2:]
+    needs_more = words[0].text in ("go", "going", "make", "making", "take", "taking", "spend", "spending", "listen")
+    pointed = start == 1 and len(rest) < len(words) - 1
+    return () if needs_more or pointed else words[:1], words[1:]
+
+
+@rule(
+    r"(?:ever )?(?:like|love|enjoy|adore)|am (?:into|fond of|passionate about|obsessed with|crazy about|keen on)"
+    r"|am an? (?:\S+ )?(?:fan|lover) of"
+)
+def _likes(match: Match) -> Iterator[Finding]:
+    for liked in _objects(match.rest):
+        if match.statement.mood == "denied":
+            yield from _taste("dislikes", "likes", liked)
+        else:
+            yield from _taste("likes", "dislikes", liked)
+
+
+@rule(r"(?:ever )?(?:hate|dislike|detest|despise|loathe)|can not (?:stand|bear)")
+def _dislikes(match: Match) -> Iterator[Finding]:
+    for disliked in _objects(match.rest):
+        yield from _taste("dislikes", "likes", disliked)
+
+
+def _taste(predicate: str, opposite: str, value: str | Literal) -> Iterator[Finding]:
+    yield Finding("add", predicate, value)
+    yield Finding("end", opposite, value, if_known=True)
+
+
+@rule(r"am an? (?:big|huge|massive|avid|lifelong)(?=(?: \S+){1,3} (?:fan|lover) )")
+def _fan(match: Match) -> Iterator[Finding]:
+    found = phrases.noun(match.rest)[0]
+    if len(found) > 1 and found[-1].text in ("fan", "lover"):
+        yield Finding("add", "likes", phrases.thing(found[:-1]))
+
+
+@rule(
+    r"my (?:all-time |all time )?favorite (?:(?:kind|type|sort|genre) of )?((?:\w+ )?\w+?)(?: to \w+| of all time)? (is|are)"
+)
+def _favourite(match: Match) -> Iterator[Finding]:
+    words = match.rest[1:] if spelt(match.rest).startswith("the ") else match.rest
+    yield from _favourites(match.groups[0], list(_objects(words)), several=match.groups[1] == "are")
+
+
+@rule(r"(?=(?:\S+ ){1,5}(?:is|are) my favorite \w+ (?:\w+ )?$)\S+")
+def _favourite_last(match: Match) -> Iterator[Finding]:
+    words = match.statement.words
+    verb = next(at for at, word in enumerate(words) if word.text in ("is", "are"))
+    found, rest = phrases.noun([words[0]._replace(told=words[0].text), *words[1:verb]])
+    if found and not rest:
+        named = len(found) > 1 and phrases.is_name(words[:verb])
+        value = phrases.told(words[:verb]) if named else phrases.literal(found)
+        yield from _favourites(phrases.plain(words[verb + 3 :]), [value], several=False)
+
+
+def _favourites(kind: str, values: list[str | Literal], *, several: bool) -> Iterator[Finding]:
+    kind = phrases.singular(kind).replace("movy", "movie") if several else kind
+    if kind in ("thing", "one", "part", "way") or kind in _OF_THE_TALK:
+        yield from (Finding("add", "likes", value) for value in values if kind == "thing")
+        return
+    op = "add" if several or len(values) > 1 else "set"
+    yield from (Finding(op, FAVOURITE + kind.replace(" ", "_"), value) for value in values)  # type: ignore[arg-type]
+
+
+@rule(r"my (?:main )?(?:hobby is|hobbies (?:are|include))|took up")
+def _hobby(match: Match) -> Iterator[Finding]:
+    for value in _objects(match.rest):
+        if match.statement.words[0].text == "my" or str(value).endswith("ing") or str(value) in lexicon.PASTIMES:
+            yield Finding("add", "hobby", value)
+
+
+@rule(r"(?:ever )?(?:play|do|practice|practise)")
+def _plays(match: Match) -> Iterator[Finding]:
+    for found, _ in phrases.nouns(match.rest):
+        if phrases.is_a(found, lexicon.PASTIMES):
+            yield Finding("add", "hobby", phrases.literal(found))
+
+
+@rule(r"collect(?! (?:the|a|an) )")
+def _collects(match: Match) -> Iterator[Finding]:
+    found, rest = phrases.noun(match.rest)
+    if found and not rest and not match.statement.plural and not phrases.is_a(found, listed("data log metric payment")):
+        yield Finding("add", "hobby", Literal(f"collecting {phrases.literal(found)}"))
+
+
+RULES = (_likes, _dislikes, _fan, _favourite, _favourite_last, _hobby, _plays, _collects)
