@@ -2,6 +2,8 @@
 
 from whilom.config import Config
 from whilom.copies import backup, copy
+from whilom.costs import cost
+from whilom.engine.costs import CostLine, Rate, Worksheet
 from whilom.engine.cypher import (
     CypherError,
     CypherResult,
@@ -27,8 +29,10 @@ from whilom.engine.errors import (
     TimeError,
     UnavailableError,
     WhilomError,
+    WithheldError,
 )
 from whilom.engine.inference import Embedder, Reranker
+from whilom.engine.minimisation import Minimisation
 from whilom.engine.model import (
     Change,
     CheckReport,
@@ -57,6 +61,7 @@ from whilom.engine.proofs import (
 )
 from whilom.engine.recalled import Applied, Contradiction, IndexReport, Recall, RecallItem, Signal, TimePhrase
 from whilom.engine.scopes import ANY
+from whilom.engine.usage import Usage
 from whilom.engine.values import Literal
 from whilom.memory import Memory, open
 from whilom.queries.exports import ExportReport
@@ -78,6 +83,7 @@ __all__ = [
     "Config",
     "Contradiction",
     "CopyReport",
+    "CostLine",
     "CypherError",
     "CypherResult",
     "CypherTimeoutError",
@@ -98,6 +104,7 @@ __all__ = [
     "LimitError",
     "Literal",
     "Memory",
+    "Minimisation",
     "ModelError",
     "Neighbour",
     "Node",
@@ -106,6 +113,7 @@ __all__ = [
     "Pending",
     "PlanChangedError",
     "QueryParameter",
+    "Rate",
     "Reached",
     "Recall",
     "RecallItem",
@@ -126,11 +134,15 @@ __all__ = [
     "TimePhrase",
     "UnavailableError",
     "UnsupportedCypherError",
+    "Usage",
     "Verification",
     "WhilomError",
+    "WithheldError",
+    "Worksheet",
     "WriteReport",
     "backup",
     "copy",
+    "cost",
     "needs_recall",
     "open",
     "saved_queries",

@@ -27,6 +27,7 @@ _APPLIED = "configured"
 # Each key under [policies], with the method of Memory that stores it. A table is that method's keywords.
 _POLICIES = {
     "required_labels": "require_labels",
+    "minimisation": "set_minimisation",
     "audit_days": "set_audit_retention",
 }
 

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar, cast
 
 from whilom.deferred import Deferred
 from whilom.engine import audit, times
@@ -13,10 +13,14 @@ from whilom.engine.audit import Event
 from whilom.engine.errors import InputError, StoreError, UnavailableError, shown
 from whilom.engine.inference import Tokens
 from whilom.engine.ledger import Caller, Ledger
+from whilom.engine.minimisation import Detector, Screen
+from whilom.engine.policy import WritePolicy
 from whilom.engine.ports import Reader, Store, T, Writer
 from whilom.engine.records import Head
-from whilom.engine.served import served
+from whilom.engine.served import event_sizes, served
+from whilom.engine.usage import Metered
 from whilom.language import Language
+from whilom.meter import Meter
 from whilom.models import Models
 
 Clock = Callable[[], times.Time]
@@ -63,6 +67,13 @@ def _credentials(auth: Any) -> tuple[str, str] | None:
     raise InputError("auth must be a pair of strings: (user, password).")
 
 
+def detector() -> Detector:
+    """Its patterns take a while to compile, which a read needn't wait for."""
+    from whilom.adapters.detectors import Detectors
+
+    return Detectors()
+
+
 class Cache(Protocol):
     """Something held in memory that was made from the tenant's records."""
 
@@ -86,17 +97,28 @@ class Connection:
         audit_reads: bool = True,
         models: Models | None = None,
         language: Language | None = None,
+        policy: WritePolicy | None = None,
     ) -> None:
         self.store, self.tenant = store, tenant
         self.time: Clock = clock or (lambda: datetime.now(UTC))
         self.models = models or Models()
         self.language = language or Language()
+        self.policy = policy
+        self.meter = Meter(lambda: self.store, tenant, self._clock)
+        self._owns_store = True
         self._audit_reads = audit_reads
         self._warned = False
         self.reads = Deferred(self._log, "%d reads are not in the audit log. %s")
         self._caches: dict[object, Any] = {}
         self._revision = 0
         self._exists = False
+
+    def for_tenant(self, tenant: str) -> "Connection":
+        """Another on the same store and models. Closing it leaves the store open."""
+        options: dict[str, Any] = {"models": self.models, "language": self.language, "policy": self.policy}
+        other = Connection(self.store, tenant, self.time, audit_reads=self._audit_reads, **options)
+        other._owns_store = False
+        return other
 
     def _clock(self) -> int:
         return times.instant(self.time(), "The clock's time")
@@ -108,6 +130,7 @@ class Connection:
 
     def _noticed(self, head: Head) -> None:
         self._exists = self._exists or head.audit_seq > 0
+        self.meter.counts_reads = self._audit_reads and self._exists
         # A slow read in another thread may bring an older head.
         if head.revision > self._revision:
             self._revision = head.revision
@@ -139,12 +162,13 @@ class Connection:
                 )
             at = self._clock() if clock is None else clock
             self.reads.add(Event(at, caller.actor, action, served=served(result)))
+            self.meter.returned(event_sizes(result))
 
     def write(self, caller: Caller, action: str, work: Callable[[Ledger], T]) -> T:
         def transaction(tx: Writer) -> tuple[T, Head]:
             clock = self._clock()
             self._usable(tx.head(), clock)
-            ledger = Ledger(tx, caller, clock)
+            ledger = Ledger(cast(Writer, Metered(tx, clock)), caller, clock, screen=Screen(detector()))
             result = work(ledger)
             disclosed = sorted(set(served(result)).difference(ledger.written))
             audit.append(tx, [Event(ledger.now, caller.actor, action, ledger.written, disclosed, ledger.detail)])
@@ -156,15 +180,18 @@ class Connection:
 
     def spent(self, tokens: Tokens) -> None:
         """Counts a call to a language model, outside any transaction."""
+        self.meter.model(tokens)
 
     def _log(self, events: Sequence[Event]) -> None:
         self.store.write(self.tenant, lambda tx: audit.append(tx, events))
 
     def close(self) -> None:
         self.reads.close()
+        self.meter.waiting.close()
         for cache in list(self._caches.values()):
             cache.close()
-        self.store.close()
+        if self._owns_store:
+            self.store.close()
 
     def _usable(self, head: Head, clock: int) -> Head:
         if head.copying:

@@ -18,6 +18,7 @@ from whilom.engine.audit import Event
 from whilom.engine.errors import FileError, InputError, ScopeError, shown
 from whilom.engine.importing import Import
 from whilom.engine.ledger import Ledger
+from whilom.engine.minimisation import Screened
 from whilom.engine.model import ImportReport
 from whilom.engine.proofs import CopyReport
 from whilom.engine.times import Time
@@ -61,9 +62,10 @@ class ExchangeImports(Viewpoint):
             if group.trust > like.trust:
                 notes["trust"] = f"Rows with more trust were stored as {trust}. To keep theirs, pass --trust verified."
 
-        def work(ledger: Ledger) -> tuple[int, list[int]]:
+        def work(ledger: Ledger) -> tuple[int, list[int], Screened]:
             stored = done = 0
             suppressed: list[int] = []
+            screened = Screened()
             barred = suppression.Suppressed(ledger.tx)
             for group, listed in groups.items():
                 ledger.view = scopes.View(scopes.union(like.scope, [group.scope]))
@@ -77,18 +79,19 @@ class ExchangeImports(Viewpoint):
                 counts = Import(each, frozenset(), partial(arguments.storing, tell, done, total)).rows(ledger, rows)
                 stored, done = stored + counts.stored, done + len(listed)
                 suppressed += counts.suppressed
-            return stored, suppressed
+                screened.include(counts.screened)
+            return stored, suppressed, screened
 
-        stored, suppressed = self._write("import", work)
+        stored, suppressed, screened = self._write("import", work)
         return ImportReport(
             rows=total,
             stored=stored,
-            unchanged=total - stored - len(suppressed),
+            unchanged=total - stored - len(suppressed) - len(screened.withheld),
             ended=0,
-            skipped=(),
+            skipped=tuple(screened.skipped()),
             suppressed=tuple(sorted(suppressed)),
             origin=like.origin or "",
-            notes=tuple(notes.values()),
+            notes=(*notes.values(), *screened.notes()),
         )
 
     def import_rdf(

@@ -12,6 +12,7 @@ from whilom.connection import Location
 from whilom.engine import drafts, limits, names, times
 from whilom.engine.errors import FileError, InputError, WhilomError, shown
 from whilom.engine.importing import Import
+from whilom.engine.minimisation import Screened
 from whilom.engine.model import ImportReport, SkippedRow
 from whilom.engine.times import Time
 from whilom.engine.trust import Trust
@@ -92,6 +93,7 @@ class Imports(MovingIn, ExchangeImports):
 
         stored = ended = differing = 0
         suppressed: list[int] = []
+        screened = Screened()
         size = commit_every or len(rows) or 1
         for done in range(0, len(rows), size):
             job = Import(like, exclusive, partial(arguments.storing, tell, done, len(rows)))
@@ -108,6 +110,7 @@ class Imports(MovingIn, ExchangeImports):
             stored, ended = stored + counts.stored, ended + counts.ended
             differing += counts.differing
             suppressed += counts.suppressed
+            screened.include(counts.screened)
         tell("Storing", len(rows), len(rows))
         if differing:
             notes.append(
@@ -117,12 +120,12 @@ class Imports(MovingIn, ExchangeImports):
         return ImportReport(
             rows=len(rows) + len(table.bad),
             stored=stored,
-            unchanged=len(rows) - stored - len(suppressed),
+            unchanged=len(rows) - stored - len(suppressed) - len(screened.withheld),
             suppressed=tuple(suppressed),
             ended=ended,
-            skipped=tuple(SkippedRow(line=bad.line, cause=bad.cause) for bad in table.bad),
+            skipped=(*(SkippedRow(line=bad.line, cause=bad.cause) for bad in table.bad), *screened.skipped()),
             origin=like.origin or origin,
-            notes=tuple(notes),
+            notes=(*notes, *screened.notes()),
         )
 
 

@@ -17,6 +17,7 @@ from whilom.engine.extraction import Extractor
 from whilom.engine.inference import Embedder, LanguageModel, Reranker, Tokenizer
 from whilom.engine.ledger import Caller
 from whilom.engine.model import CheckReport, Scope, WriteReport
+from whilom.engine.policy import WritePolicy
 from whilom.engine.scopes import Labels, View, Wildcard
 from whilom.erasure import Erasure
 from whilom.exchange import Exchange
@@ -36,6 +37,7 @@ from whilom.writes import Batch, Verbs
 
 
 class Memory(
+    Extracting,
     Verbs[WriteReport],
     Reads,
     Recalling,
@@ -45,7 +47,6 @@ class Memory(
     Auditing,
     CypherQueries,
     Exchange,
-    Extracting,
     Reviews,
     Conversations,
     Procedures,
@@ -127,6 +128,7 @@ def open(
     tokenizer: Tokenizer | Location = DEFAULT,
     extractor: Extractor | str = DEFAULT,
     llm: LanguageModel | str | None = None,
+    policy: WritePolicy | None = None,
     create: bool = True,
     timeout: float = 60,
     audit_reads: bool = True,
@@ -140,7 +142,12 @@ def open(
     caller = Caller(tenant, View().narrowed({} if scope is None else scope), checked_actor(actor))
     if clock is not None and not callable(clock):
         raise InputError(f"clock must be a function that returns the time, not {shown(clock)}.")
+    if policy is not None and (isinstance(policy, type) or not isinstance(policy, WritePolicy)):
+        raise InputError("policy must be an object with a method `decide(proposal)`.")
     models = Models(embedder, reranker, tokenizer)
     language = Language(extractor, llm)
     opened = open_store(store, auth=auth, database=database, create=create, timeout=timeout)
-    return Memory(Connection(opened, tenant, clock, audit_reads=audit_reads, models=models, language=language), caller)
+    connection = Connection(
+        opened, tenant, clock, audit_reads=audit_reads, models=models, language=language, policy=policy
+    )
+    return Memory(connection, caller)

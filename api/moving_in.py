@@ -170,10 +170,10 @@ def _report(drafted: int, counts: Counts, left_out: Sequence[LeftOut], like: Rec
     return ImportReport(
         rows=drafted + len(left_out),
         stored=counts.stored,
-        unchanged=drafted - counts.stored - len(counts.suppressed),
+        unchanged=drafted - counts.stored - len(counts.suppressed) - len(counts.screened.withheld),
         ended=counts.ended,
-        skipped=tuple(SkippedRow(line=number, cause=what) for number, what in left_out),
+        skipped=(*(SkippedRow(line=number, cause=what) for number, what in left_out), *counts.screened.skipped()),
         suppressed=tuple(counts.suppressed),
         origin=like.origin or "",
-        notes=tuple(notes),
+        notes=(*notes, *counts.screened.notes()),
     )

@@ -29,6 +29,14 @@ class FileError(InputError):
         self.line = line
 
 
+class WithheldError(InputError):
+    """A write has a predicate that its tenant never stores, or a secret in a name."""
+
+    def __init__(self, cause: str, remedy: str = "") -> None:
+        super().__init__(f"{cause} {remedy}, or change the tenant's minimisation." if remedy else cause)
+        self.cause = cause
+
+
 class NotFoundError(WhilomError, LookupError):
     """No record with that id is in reach of this view."""
 

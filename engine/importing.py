@@ -9,6 +9,7 @@ from typing import NamedTuple
 from whilom.engine import names, scanning, suppression, times, values, words
 from whilom.engine.errors import FileError, InputError, shown
 from whilom.engine.ledger import Ledger, Told
+from whilom.engine.minimisation import Screened
 from whilom.engine.records import Record, State, new_id
 from whilom.engine.rows import Row
 from whilom.engine.slots import Slots, as_claim
@@ -25,6 +26,7 @@ Triple = tuple[str, str, str]
 class Counts(NamedTuple):
     stored: int
     suppressed: Sequence[int]
+    screened: Screened
     ended: int = 0
     differing: int = 0
     """Known rows that were stored as another verb, or with another trust."""
@@ -49,7 +51,7 @@ class Import:
 
     def rows(self, ledger: Ledger, rows: Sequence[Row]) -> Counts:
         """Dated rows are known by their content. Undated ones start now, unless their origin said so before."""
-        rows, suppressed = self._allowed(ledger, rows)
+        rows, suppressed, screened = self._allowed(ledger, rows)
         stored = differing = 0
         if undated := [row for row in rows if row.valid_from is None]:
             news, _ = self._compared(self._feed(ledger), undated, ledger.now)
@@ -58,10 +60,10 @@ class Import:
             dated = [
                 self._keyed(self._draft(row)) for row in rows[first : first + _CHUNK] if row.valid_from is not None
             ]
-            for draft, (record, duplicate) in zip(dated, self._tell(ledger, dated, first), strict=True):
+            for draft, (record, duplicate, _) in zip(dated, self._tell(ledger, dated, first), strict=True):
                 stored += not duplicate
                 differing += (draft.op, draft.trust) != (record.op, record.trust)
-        return Counts(stored, suppressed, differing=differing)
+        return Counts(stored, suppressed, screened, differing=differing)
 
     def snapshot(self, ledger: Ledger, rows: Sequence[Row], at: int, *, complete: bool, wary: bool) -> Counts:
         """Starts what is new since this origin's last snapshot and, if it is `complete`, ends what is gone.
@@ -75,7 +77,7 @@ class Import:
                 f"The origin {shown(self.like.origin)} already has a snapshot of {times.text(latest)}, which is "
                 f"after {times.text(at)}. Import snapshots oldest first, or give another export its own --origin."
             )
-        allowed, suppressed = self._allowed(ledger, rows)
+        allowed, suppressed, screened = self._allowed(ledger, rows)
         news, gone = self._compared(feed, allowed, at)
         if wary and gone:
             _check_related(ledger, rows, feed)
@@ -86,7 +88,7 @@ class Import:
         carried = [_again(claim, at) for claim in self._still_listed(ledger, ending, at)]
         # Ends go first, so that they cut nothing that is told with them.
         self._tell(ledger, [*marker, *ends, *carried], 0)
-        return Counts(len(self._tell(ledger, news, len(rows) - len(news))), suppressed, len(ends))
+        return Counts(len(self._tell(ledger, news, len(rows) - len(news))), suppressed, screened, len(ends))
 
     def _still_listed(self, ledger: Ledger, ending: Sequence[Record], at: int) -> list[Record]:
         """An `end` cuts every claim of its value. These are the ones that another export, or alias, still lists."""
@@ -106,11 +108,17 @@ class Import:
         }
         return [claim for said, claim in listed.items() if said not in dropped]
 
-    def _allowed(self, ledger: Ledger, rows: Sequence[Row]) -> tuple[Sequence[Row], list[int]]:
-        """The rows that name no suppressed person, and the lines of the others."""
+    def _allowed(self, ledger: Ledger, rows: Sequence[Row]) -> tuple[list[Row], list[int], Screened]:
+        """The rows as they may be stored, and the lines of those that name a suppressed person.
+
+        They are scrubbed before they are compared or keyed, so that no key is a digest of a secret.
+        """
         skipped = suppression.rows_to_skip(ledger.tx, rows, self.like.scope)
-        allowed = [row for position, row in enumerate(rows) if position not in skipped] if skipped else rows
-        return allowed, [rows[position].line for position in sorted(skipped)]
+        allowed, screened = [], Screened()
+        for position, row in enumerate(rows):
+            if position not in skipped and (draft := screened.admit(ledger, row.line, self._draft(row))):
+                allowed.append(row if draft.object == row.object else row._replace(object=draft.object or ""))
+        return allowed, [rows[position].line for position in sorted(skipped)], screened
 
     def _tell(self, ledger: Ledger, drafts: Sequence[Record], done: int) -> list[Told]:
         return tell(ledger, drafts, lambda told: self.progress(done + told))

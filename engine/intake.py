@@ -6,6 +6,7 @@ from typing import NamedTuple
 from whilom.engine import importing, suppression, words
 from whilom.engine.importing import Counts
 from whilom.engine.ledger import Ledger
+from whilom.engine.minimisation import Screened
 from whilom.engine.ports import Reader
 from whilom.engine.records import Record
 from whilom.engine.trust import STANDARD
@@ -51,8 +52,18 @@ def store(ledger: Ledger, entries: Sequence[Entry], progress: Callable[[int], No
             held[draft.scope, draft.key] = draft
             news.append(Entry(number, draft))
     barred = _barred(ledger.tx, [draft for _, draft in news])
-    told = importing.tell(ledger, [draft for _, draft in news if draft.id not in barred], progress)
-    return Counts(len(told), [number for number, draft in news if draft.id in barred], differing=differing)
+    screened, admitted, withheld = Screened(), [], set[str]()
+    for number, draft in news:
+        if draft.id in barred:
+            continue
+        if not withheld.isdisjoint(draft.sources):
+            screened.withheld.append(number)
+        elif scrubbed := screened.admit(ledger, number, draft):
+            admitted.append(scrubbed)
+            continue
+        withheld.add(draft.id)
+    told = importing.tell(ledger, admitted, progress)
+    return Counts(len(told), [number for number, draft in news if draft.id in barred], screened, differing=differing)
 
 
 def _held(tx: Reader, drafts: Iterable[Record]) -> dict[tuple[str, str | None], Record]:

@@ -1,28 +1,41 @@
-"""Which records a result discloses, for the audit log."""
+"""What a result discloses, for the audit log and the usage meter."""
 
+import json
 from collections.abc import Iterator
 
 from pydantic import BaseModel
 
+from whilom.engine import usage
 from whilom.engine.model import Fact, Record
 from whilom.engine.recalled import RecallItem, TimePhrase
 
 
 def served(result: object) -> list[str]:
     """It looks through any result, so that a new kind of read can't forget to say what it served."""
-    return list(dict.fromkeys(_ids(result)))
+    ids: list[str] = []
+    for part in _parts(result):
+        if isinstance(part, Fact):
+            ids += part.claims
+        elif id := part.anchor if isinstance(part, TimePhrase) else part.id:
+            ids.append(id)
+    return list(dict.fromkeys(ids))
 
 
-def _ids(result: object) -> Iterator[str]:
-    if isinstance(result, Fact):
-        yield from result.claims
-    elif isinstance(result, Record):
-        yield result.id
+def event_sizes(result: object) -> list[int]:
+    sizes = {}
+    for part in _parts(result):
+        if isinstance(part, Record | RecallItem) and part.kind in usage.EVENTS:
+            metadata = part.metadata if isinstance(part, Record) else None
+            sizes[part.id] = usage.size(part.text, json.dumps(metadata, ensure_ascii=False) if metadata else None)
+    return list(sizes.values())
+
+
+def _parts(result: object) -> Iterator[Fact | Record | RecallItem | TimePhrase]:
+    if isinstance(result, Fact | Record | TimePhrase):
+        yield result
     elif isinstance(result, RecallItem):
-        yield result.id
-        yield from _ids(result.fact)
-    elif isinstance(result, TimePhrase) and result.anchor:
-        yield result.anchor
+        yield result
+        yield from _parts(result.fact)
     elif isinstance(result, list | tuple | BaseModel):
         for part in vars(result).values() if isinstance(result, BaseModel) else result:
-            yield from _ids(part)
+            yield from _parts(part)

@@ -21,6 +21,7 @@ MANUAL = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)
 FOLDERS = {"api": "whilom", "engine": "whilom.engine", "queries": "whilom.queries", "adapters": "whilom.adapters"}
 DRIVERS = ("apsw", "kglite", "neo4j", "networkx", "pyparsing", "rdflib")
 MODEL_RUNTIMES = ("huggingface_hub", "numpy", "onnxruntime", "sentence_transformers", "tokenizers")
+DETECTORS = ("phonenumbers", "stdnum")
 SERVICES = ("anthropic", "openai")
 
 
@@ -36,7 +37,10 @@ def imports(folder):
     [
         ("engine", ("whilom.engine", "pydantic", "dateutil")),
         ("queries", ("whilom.engine", "whilom.queries", "numpy", "Stemmer")),
-        ("adapters", ("whilom.engine", "whilom.adapters", *DRIVERS, *MODEL_RUNTIMES, *SERVICES, "pydantic")),
+        (
+            "adapters",
+            ("whilom.engine", "whilom.adapters", *DRIVERS, *MODEL_RUNTIMES, *SERVICES, *DETECTORS, "pydantic"),
+        ),
     ],
 )
 def test_a_layer_imports_only_what_it_may(folder, allowed):

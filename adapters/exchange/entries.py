@@ -38,7 +38,11 @@ _SHAPES = {
     "procedure": ({"subject", "text", "at"}, {"op"}),
     "claim": ({"op", "subject", "predicate"}, {*_OBJECTS, "valid_from", "valid_to"}),
     "alias": ({"op", "subject", "object", "object_type"}, set()),
-    "retraction": ({"target"}, set()),
+    "retraction": ({"target"}, {"op"}),
+    "release": ({"target", "op"}, set()),
+    "pin": ({"target"}, set()),
+    "stub": ({"op", "valid_to"}, {"at"}),
+    "token": ({"key", "op"}, {"text", "valid_to"}),
     "snapshot": ({"at"}, set()),
     "restriction": ({"about"}, {"op"}),
 }
@@ -231,7 +235,7 @@ def _read_record(entry: Entry) -> Record:
     record = drafts.blank(entry["kind"], scopes.View().narrowed(entry.get("scope", {})).scope, told)._replace(
         id=read("id", _id),
         seq=_count(entry, "seq", _MOST_SEQ),
-        op=read("op", names.name, limits.LABEL_CHARS),
+        op=read("op", names.name, limits.NAME_CHARS),
         text=read("text", names.checked, limits.TEXT_CHARS),
         target=read("target", _id),
         rectifies=read("rectifies", _id),

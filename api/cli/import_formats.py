@@ -17,6 +17,7 @@ from whilom.cli import output
 from whilom.cli.commands import pairs
 from whilom.engine import phrases
 from whilom.engine.errors import InputError
+from whilom.engine.minimisation import WITHHELD
 from whilom.engine.model import ImportReport
 from whilom.engine.proofs import CopyReport
 
@@ -122,7 +123,7 @@ def _store_table(mem: Memory, source: Source, options: Options) -> ImportReport:
     }
     options["types"] = pairs(options.pop("type", None), "--type")
     report = mem.import_file(source.file, **options)
-    if report.skipped:
+    if any(row.cause != WITHHELD for row in report.skipped):
         output.remark(f"The skipped rows are in {options['skip_bad']}, each with its line and cause.")
     return report
 

@@ -1,0 +1,135 @@
+"""What the detectors find, and what they leave. Keys are put together here, so that no scanner takes them for real."""
+
+import json
+
+import pytest
+
+import whilom
+
+NOISE = "q7Zr2Lx9Vb4Nc8Tm1Kd6Wf3Hs5Jp0Ga" * 4
+KEYS = [
+    "AKIA" + "Q7ZR2LX9VB4NC8TM",
+    "ghp_" + NOISE[:36],
+    "github_pat_" + NOISE[:70],
+    "glpat-" + NOISE[:20],
+    "sk-proj-" + NOISE[:60],
+    "sk-ant-api03-" + NOISE[:80],
+    "sk_live_" + NOISE[:99],
+    "hf_" + NOISE[:34],
+    "AIza" + NOISE[:35],
+    "xoxb-" + "1234567890-1234567890-" + NOISE[:24],
+    "SG." + NOISE[:22] + "." + NOISE[:43],
+    "eyJ" + NOISE[:30] + ".eyJ" + NOISE[:40] + "." + NOISE[:43],
+    "-----BEGIN RSA " + f"PRIVATE KEY-----\n{NOISE[:64]}\n{NOISE[:9]}==\n-----END RSA PRIVATE KEY-----",
+]
+
+
+@pytest.fixture(scope="module")
+def minimise():
+    with whilom.open(":memory:") as mem:
+        yield mem.minimise
+
+
+@pytest.mark.parametrize("around", ["{}", "Use {} from now on.", "(see `{}`)", "a\n{}.", "X_1={}&b=2", '{{"a": "{}"'])
+def test_a_key_is_removed_whole_wherever_it_stands(minimise, around):
+    assert [minimise(around.format(key)) for key in KEYS] == [around.format("[key removed]")] * len(KEYS)
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "secret"),
+    [
+        ("password", "My password is {}.", "hunter2"),
+        ("password", "the wifi password is {}, btw", "swordfish"),
+        ("password", "The password for the staging db was {} until May", "Tr0ub4dor&3"),
+        ("password", 'My passphrase is "{}".', "correct horse battery"),
+        ("password", "I changed my password to {}", "Summer2024!"),
+        ("password", "Set my password to {}.", "marzipan"),
+        ("password", "user admin password {} works", "s3cretpw"),
+        ("password", "**Password:** {}", "opensesame"),
+        ("password", "Password:\n{}", "xK9#mP2$"),
+        ("password", "DB_PASSWORD={}\nDB_HOST=db", "p@ss/w0rd"),
+        ("password", "dbPassword = '{}'", "letmein"),
+        ("password", "postgres://app:{}@db.example.org/x", "p@ss"),
+        ("password", "My PIN is {}.", "4821"),
+        ("password", "exp 12/29 cvv {}", "737"),
+        ("password", "Passwörter: my password’s {}", "größe99"),
+        ("key", "api_key={}&page=2", "0f3a9c27d1e84b65"),
+        ("key", "export AWS_SECRET_ACCESS_KEY={}", NOISE[:20] + "/+" + NOISE[:18]),
+        ("key", "curl -H 'Authorization: Bearer {}' x", NOISE[:30]),
+        ("key", "Authorization: Basic {}", "YWxhZGRpbjpvcGVuc2VzYW1l"),
+        ("key", "cut off: {}", "-----BEGIN " + f"PRIVATE KEY-----\n{NOISE[:64]}\n{NOISE[:64]}"),
+        ("card", "Pay with {}.", "4111 1111 1111 1111"),
+        ("card", "Pay with {} 12 29", "5555-5555-5555-4444"),
+        ("card", "Amex {}", "3782 822463 10005"),
+        ("card", "card:{}", "4012888888881881"),
+        ("card", "No. {}", "４１１１ １１１１ １１１１ １１１１"),
+    ],
+)
+def test_a_secret_is_removed_and_the_rest_is_kept(minimise, kind, text, secret):
+    scrubbed = minimise(text.format(secret))
+    assert scrubbed == text.format(f"[{kind} removed]")
+    assert minimise(scrubbed) == scrubbed
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I forgot my password, and the password is expired.",
+        "The password is in the vault. My password isn't working. Send the password to finance by noon.",
+        "Send the password to finance.",
+        "Reset your password tomorrow. The password is wrong!",
+        "Passwords need 12 characters; the secret is patience; a token of thanks.",
+        "password = getpass()\ntoken = response.json()['token']\npassword=$DB_PASSWORD api_key=YOUR_API_KEY",
+        "def login(password: str, token: Token): connect(password=password)",
+        "postgres://user:<password>@host and max_tokens: 4096",
+        "Order 4111 1111 1111 1112, at 1717243200000000, is 3.4111111111111111 kg.",
+        "commit 9fceb02d0ae598e95dc970b74767f19372d61af8, id 3f2b8c1e-7d4a-4e9b-a1c6-5d8e2f7b9a30",
+        "The bearer of-good-and-bad-news sat at the task-force-for-the-2024-annual-general-meeting-plans.",
+        "Pin 12 is ground; spin 2024 had it.",
+        "Mail ada@example.org or call +44 20 7946 0958.",
+    ],
+)
+def test_text_that_only_speaks_of_secrets_is_unchanged(minimise, text):
+    assert minimise(text) == text
+
+
+def test_json_stays_json(minimise):
+    text = json.dumps({"db": {"password": "a b", "port": 5432}, "card": 4111111111111111, "log": f"x\n{KEYS[1]}\n"})
+    assert json.loads(minimise(text)) == {
+        "db": {"password": "[password removed]", "port": 5432},
+        "card": "[card removed]",
+        "log": "x\n[key removed]\n",
+    }
+    assert minimise('{"password": "hunter2", "password": ""}') == '{"password": ""}'
+    assert minimise('{ "kept":  1.50 }') == '{ "kept":  1.50 }'
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "datum"),
+    [
+        ("email", "Write to <{}>.", "zoë.o'neil+x@mail.example.org"),
+        ("phone", "Call {} at 10.", "+44 20 7946 0958"),
+        ("phone", "Call {} in 2024.", "(202) 456-1111"),
+        ("ip", "From {}, v1.2.3.4.5 and 999.1.1.1", "203.0.113.7"),
+        ("ip", "From {} at 12:30:45", "2001:db8::8a2e:370:7334"),
+        ("iban", "IBAN {} is mine", "DE89 3704 0044 0532 0130 00"),
+        ("ssn", "SSN {}, not 000-12-3456", "536-90-4399"),
+        ("badge", "Badge {} opens it.", "B204817"),
+    ],
+)
+def test_a_tenant_can_add_kinds(kind, text, datum):
+    with whilom.open(":memory:") as mem:
+        assert mem.minimise(text.format(datum)) == text.format(datum)
+        personal = ["email", "phone", "ip", "iban", "ssn"]
+        mem.set_minimisation(personal=personal, phone_regions=["us"], patterns={"badge": r"B\d{6}", "word": "removed"})
+        scrubbed = mem.minimise(text.format(datum))
+        assert scrubbed == mem.minimise(scrubbed) == text.format(f"[{kind} removed]")
+
+
+def test_real_conversations_are_left_alone(minimise, data):
+    lines = (data / "locomo/conversations.json").read_text(encoding="utf-8")
+    texts = set()
+    json.loads(lines, object_hook=lambda found: texts.add(found.get("text")) or found)
+    texts.discard(None)
+    assert len(texts) > 2_000
+    assert [text for text in texts if minimise(text) != text] == []
