@@ -69,7 +69,7 @@ def _pages(records: Sequence[Record]) -> Iterator[str]:
 
     page = ""
     for record in records:
-        is_turn = record.kind == "episode" or record.op == "result"
+        is_turn = record.kind == "episode" or record.op == "change"
         kind = summaries.role(record) if is_turn else "note"
         text = passages.whole(record)[: _CHARS_A_CALL // 2]
         line = quoting.line({kind: text, "by": record.author, "at": summaries.day(record)})

@@ -18,13 +18,16 @@ def _escaped(found: re.Match[str]) -> str:
     return f"\\u{ord(found[0]):04x}" if found[0] < "\x80" else json.dumps(found[0])[1:-1]
 
 
+def may_fit(text: str, tokens: int) -> bool:
+    """Counting a million characters to learn that they are too many would be slow."""
+    return len(text) <= tokens * _MOST_CHARS_A_TOKEN + 10_000
+
+
 def cut(text: str, tokens: int, count: Callable[[str], int]) -> str:
     """The longest beginning that is within `tokens`, marked if it isn't the whole. It may be empty."""
-    # Counting a million characters to learn that they are too many would be slow.
-    most = max(tokens, 0) * _MOST_CHARS_A_TOKEN
-    if len(text) <= most + 10_000 and count(text) <= tokens:
+    if may_fit(text, tokens) and count(text) <= tokens:
         return text
-    best, low, high = "", 1, min(len(text), most)
+    best, low, high = "", 1, min(len(text), tokens * _MOST_CHARS_A_TOKEN)
     while low < high:
         middle = (low + high) // 2
         if count(shorter := text[:middle].rstrip() + "\u2026") <= tokens:

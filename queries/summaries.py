@@ -73,7 +73,7 @@ def _lines(record: Record, headed: bool, about: str | None) -> Iterator[_Line]:
 
 def _sentences(record: Record, headed: bool) -> Iterator[tuple[str, str]]:
     """Each with what goes before it. Those of an earlier summary have that already."""
-    is_summary = record.op is not None and record.kind in ("note", "working") and record.op != "result"
+    is_summary = record.op == "summary" or (record.kind == "note" and record.op is not None)
     speaker = " ".join((record.author or "").split())[:80] or (role(record) if headed else "")
     for line in passages.whole(record)[: _LONGEST * _SENTENCES_A_RECORD].splitlines()[:_SENTENCES_A_RECORD]:
         heading = _HEADED.match(line) if is_summary else None

@@ -1,0 +1,119 @@
+"""The sources of what an agent writes, which it doesn't cite itself.
+
+A scratchpad entry or a block's line derives from all the sound records that the agent had seen, through a chain of
+markers. An untrusted, retracted or restricted record would pass that on to everything after it, so it is a source
+only of a text that borrows a word from it. Turns are long-term memory, so their sources are all found by words.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+
+from whilom.context import session as sessions
+from whilom.context.session import SEEN, SHOWN, Session, counts, is_turn, is_untrusted
+from whilom.engine import drafts, limits, words
+from whilom.engine.errors import InputError
+from whilom.engine.ledger import Ledger, missing
+from whilom.engine.ports import Reader
+from whilom.engine.records import Record
+from whilom.queries import summaries
+from whilom.queries.recall import passages, terms
+
+_LENDERS_A_WORD = 3
+_A_MARKER = 5_000
+# The words in which an agent frames what it was told.
+_FRAMING = frozenset(terms.terms("user name prefers likes wants"))
+
+
+def ids(sources: object) -> list[str]:
+    return [drafts.record_id(id) for id in drafts.several(sources, "sources", limits.LINKS_PER_RECORD // 4)]
+
+
+def cited(ledger: Ledger, sources: Sequence[str]) -> Sequence[str]:
+    """One from a narrower scope would carry the record out of its conversation."""
+    found = ledger.tx.records("id", sources) if sources else ()
+    if unseen := set(sources) - {record.id for record in found if ledger.view.sees(record.scope)}:
+        raise missing(min(unseen))
+    return sources
+
+
+def _terms(texts: Iterable[str]) -> set[str]:
+    return set(terms.terms(" ".join(words.words("\n".join(texts)))))
+
+
+def _held(records: Iterable[Record]) -> set[str]:
+    return _terms(text for record in records for text in (passages.whole(record), record.author or ""))
+
+
+def lenders(text: str, known: Sequence[Record], *others: Sequence[Record]) -> list[Record]:
+    """For each word of `text` that `known` lacks, the latest records that have it, from the first group with any."""
+    wanted = _terms([text]) - _FRAMING - _held(known) if any(others) else set()
+    found = []
+    for group in others:
+        lent: Counter[str] = Counter()
+        for record in reversed(group) if wanted else ():
+            if shared := [term for term in wanted & _held([record]) if lent[term] < _LENDERS_A_WORD]:
+                lent.update(shared)
+                found.append(record)
+        wanted -= lent.keys()
+    return found[: limits.LINKS_PER_RECORD // 4]
+
+
+class Seen:
+    """What the agent can have seen in a conversation."""
+
+    def __init__(self, tx: Reader, session: Session, lines: Sequence[Record]) -> None:
+        self._session = session
+        shown = {id for marker in session.working(SHOWN) for id in marker.sources}
+        outside = [*(tx.records("id", shown) if shown else ()), *lines]
+        own = [record for record in session.records if record.op not in (SEEN, SHOWN, sessions.CLOSED)]
+        self._all = sorted([*outside, *own], key=lambda record: record.seq)
+        self._sound = [record for record in self._all if counts(record)]
+        self._doubtful = [record for record in self._all if not counts(record)]
+
+    def for_a_turn(self, text: str) -> list[str]:
+        """The turns that it answers, and whatever has lent it a word that their authors never used."""
+        said = [turn for turn in self._session.turns() if summaries.role(turn) != "tool"]
+        while said and summaries.role(said[-1]) != "user":
+            said.pop()
+        asked: list[Record] = []
+        while said and summaries.role(said[-1]) == "user" and len(asked) < _A_MARKER // 2:
+            asked.append(said.pop())
+        authors = {turn.author for turn in asked}
+        spoken = [record for record in self._sound if record.session == self._session.name and is_turn(record)]
+        known = [turn for turn in spoken if summaries.role(turn) == "user" and turn.author in authors]
+        # The agent's own writings hold nothing new, and would link each turn to all before it.
+        own = {record.id for record in self._session.records if _is_the_agents(record)} | {turn.id for turn in known}
+        sound = [record for record in self._sound if record.id not in own]
+        borrowed = lenders(text, known, sound) + lenders(
+            text, self._sound, [record for record in self._doubtful if record.id not in own]
+        )
+        return [record.id for record in (*asked, *borrowed)]
+
+    def for_working_memory(self, ledger: Ledger, text: str) -> list[str]:
+        return [*self._marked(ledger), *(record.id for record in lenders(text, self._sound, self._doubtful))]
+
+    def check_vouched(self, line: str) -> None:
+        """A block outlives the conversation and is in every prompt, so untrusted text must not dictate it."""
+        if not (untrusted := [record for record in self._doubtful if is_untrusted(record)]):
+            return
+        own = _terms([line]) - _FRAMING
+        unknown = own - _held(self._sound)
+        if len(unknown) * 2 > len(own) or unknown & _held(untrusted):
+            raise InputError(
+                "This conversation has seen untrusted text, such as a tool's output, so a core block takes only what "
+                "keeps to the words of trusted turns and memories. Use the user's words, or the scratchpad."
+            )
+
+    def _marked(self, ledger: Ledger) -> list[str]:
+        """Each marker lists the one before and what is new, so that their size is linear in all."""
+        chain = [marker for marker in self._session.working(SEEN) if counts(marker)]
+        listed: Collection[str] = sessions.covered(chain)
+        new, last = [record.id for record in self._sound if record.id not in listed], [m.id for m in chain[-1:]]
+        for first in range(0, len(new), _A_MARKER):
+            marker = self._session.draft(SEEN, [*last, *new[first : first + _A_MARKER]])
+            last = [ledger.tell([marker])[0].record.id]
+        return last
+
+
+def _is_the_agents(record: Record) -> bool:
+    return summaries.role(record) == "assistant" if is_turn(record) else record.kind in ("working", "note")

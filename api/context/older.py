@@ -1,0 +1,59 @@
+"""The summary of a conversation's older turns. Each one is made from the one before and the turns since.
+
+There are two, kept apart: that of trusted turns is a note, which recall finds, and that of untrusted ones is
+working memory. When an erasure or a retraction takes one, its turns are uncovered again, and are summarised anew.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from whilom import summarising
+from whilom.context import session as sessions
+from whilom.context.session import RESULT, Session, is_stale, is_untrusted
+from whilom.engine import jobs
+from whilom.engine.ledger import Ledger
+from whilom.engine.records import Record
+from whilom.queries.summaries import role
+
+TRUSTED, UNTRUSTED = "conversation", "summary"
+"""The `op` of each."""
+TURNS_A_SUMMARY = 2_000
+
+
+class Lane(NamedTuple):
+    op: str
+    latest: Record | None
+    covered: frozenset[str]
+    turns: list[Record]
+
+    def uncovered(self, among: Sequence[Record]) -> list[Record]:
+        ids = {turn.id for turn in among} - self.covered
+        return [turn for turn in self.turns if turn.id in ids]
+
+    def draft(self, session: Session, inputs: Sequence[Record], text: str) -> Record:
+        draft = session.draft(self.op, (record.id for record in inputs), text)
+        draft = draft._replace(at=max(record.recorded_at if record.at is None else record.at for record in inputs))
+        if self.op == UNTRUSTED:
+            return draft
+        return draft._replace(kind="note", supersedes=(self.latest.id,) if self.latest else ())
+
+
+def lanes(session: Session) -> list[Lane]:
+    """What a tool only read is cleared and not summarised, since it can be read again."""
+    turns = [turn for turn in session.turns() if turn.op != RESULT and turn.text and not is_stale(turn)]
+    found = []
+    for op in (TRUSTED, UNTRUSTED):
+        chain = [r for r in session.records if r.op == op and r.text and not is_stale(r) and not r.state.restricted]
+        chain = [summary for summary in chain if op == UNTRUSTED or not is_untrusted(summary)]
+        own = [turn for turn in turns if is_untrusted(turn) == (op == UNTRUSTED)]
+        found.append(Lane(op, chain[-1] if chain else None, frozenset(sessions.covered(chain)), own))
+    return found
+
+
+def commit(draft: Record | None, inputs: Sequence[Record], ledger: Ledger) -> bool:
+    """Also queues the turns for extraction, so that their facts reach long-term memory. False if they have changed."""
+    if not summarising.unchanged(ledger.tx, inputs):
+        return False
+    jobs.enqueue(ledger.tx, [r for r in inputs if r.kind == "episode" and role(r) == "user" and sessions.counts(r)])
+    ledger.tell([draft] if draft else [])
+    return True

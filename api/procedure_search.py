@@ -1,0 +1,69 @@
+"""One search for procedures. The embedder runs between its transactions."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from whilom.connection import Connection
+from whilom.engine.errors import UnavailableError
+from whilom.engine.ledger import Caller
+from whilom.engine.lens import Lens
+from whilom.engine.ports import Reader
+from whilom.engine.records import Record
+from whilom.indexing import Indexer
+from whilom.queries.procedures import Catalogue, FoundProcedure
+from whilom.queries.recall import purposes, vectors
+from whilom.queries.recall.index import Floats
+
+# The best record gains this share on the worst, so outcomes decide only between procedures that fit about as well.
+_SWAY = 0.4
+_ATTEMPTS = 20
+
+
+def find(connection: Connection, caller: Caller, request: str, k: int, floor: float) -> list[FoundProcedure]:
+    for _ in range(_ATTEMPTS):
+        revision, catalogue = connection.read(
+            caller, None, lambda tx, now: (tx.head().revision, Catalogue(tx, Lens(caller.view), now))
+        )
+        if not (records := [version.record for version in catalogue.current]):
+            return []
+        relevance = _relevance(connection, caller, request, records)
+        found = connection.read(caller, None, partial(_ranked, catalogue, revision, relevance, k, floor))
+        if found is not None:
+            connection.disclosed(caller, "find_procedures", found)
+            return found
+    raise UnavailableError("Erasures kept changing the tenant during this search. Try again.")
+
+
+def _relevance(connection: Connection, caller: Caller, request: str, records: Sequence[Record]) -> Floats:
+    words = purposes.by_words(request, records)
+    if not connection.models.has_embedder:
+        return words
+    meaning, indexer = connection.models.meaning(), connection.cache(Indexer)
+    index = indexer.current(caller)
+    if index.head:
+        vectors.check(index.head, meaning.identity)
+    rows = {record.id: index.rows_of.get(record.id) for record in records if record.seq not in indexer.refused}
+    if lacking := [id for id, own in rows.items() if own and not index.columns["embedded"][own.start]]:
+        indexer.embed(caller, index, lacking, meaning)
+    return purposes.by_meaning(request, records, index, meaning) + np.float32(purposes.WORDS) * words
+
+
+def _ranked(
+    catalogue: Catalogue, revision: int, relevance: Floats, k: int, floor: float, tx: Reader, now: int
+) -> list[FoundProcedure] | None:
+    if tx.head().revision != revision:
+        return None
+    least = float(np.sort(relevance)[-k:][0]) * (1 - _SWAY)
+    near = [(version, fit) for version, fit in zip(catalogue.current, relevance.tolist(), strict=True) if fit > 0]
+    near = [(version, fit) for version, fit in near if fit >= max(floor, least)]
+    found = [
+        FoundProcedure(
+            **dict(procedure),
+            relevance=round(fit, 6),
+            score=round(fit * (1 + _SWAY * (procedure.reliability - 0.5)), 6),
+        )
+        for procedure, (_, fit) in zip(catalogue.described(tx, [version for version, _ in near]), near, strict=True)
+    ]
+    return sorted(found, key=lambda procedure: -procedure.score)[:k]

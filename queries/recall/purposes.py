@@ -1,0 +1,49 @@
+"""How well each procedure matches a request, by its words and by its meaning."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from whilom.engine import skills
+from whilom.engine.records import Record
+from whilom.queries.recall import terms
+from whilom.queries.recall.index import Floats, Index
+from whilom.queries.recall.meaning import Meaning
+
+WORDS = 0.3
+"""The weight of words beside meaning."""
+
+_K1, _B = 1.2, 0.5
+
+
+def by_words(request: str, procedures: Sequence[Record]) -> Floats:
+    """BM25, as a share of what one use of each of the request's words would score. Steps and code count for half."""
+    bags = list(map(_bag, procedures))
+    sizes = np.array([math.fsum(bag.values()) for bag in bags], np.float32)
+    damping = _K1 * (1 - _B + _B * sizes / max(float(sizes.mean()), 1))
+    scores, most = np.zeros(len(bags), np.float32), 0.0
+    for term in sorted(set(terms.terms(request))):
+        uses = np.array([bag.get(term, 0) for bag in bags], np.float32)
+        holders = int(np.count_nonzero(uses))
+        rarity = math.log(1 + (len(bags) - holders + 0.5) / (max(holders, 1) + 0.5))
+        scores += rarity * uses * (_K1 + 1) / (uses + damping)
+        most += rarity
+    return scores / np.float32(most or 1)
+
+
+def _bag(procedure: Record) -> dict[str, float]:
+    purpose = Counter(terms.terms(f"{procedure.subject} {skills.parts(procedure.text or '').description}"))
+    whole = Counter(terms.terms(f"{procedure.subject} {procedure.text}"))
+    return {term: (uses + purpose[term]) / 2 for term, uses in whole.items()}
+
+
+def by_meaning(request: str, procedures: Sequence[Record], index: Index, meaning: Meaning) -> Floats:
+    """That of each one's closest passage, or 0 if it has no vector."""
+    (asked,), scores = meaning.questions([request]), np.zeros(len(procedures), np.float32)
+    for n, procedure in enumerate(procedures):
+        rows = index.rows_of.get(procedure.id)
+        if rows and index.vectors is not None and index.columns["embedded"][rows.start]:
+            scores[n] = meaning.scaled(index.vectors[rows.start : rows.stop] @ asked).max()
+    return scores
