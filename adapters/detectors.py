@@ -36,6 +36,8 @@ _VENDORS = {
 _RUN = re.compile(r"(?a)[\w+/=.:-]{20,}")
 # What is worth importing detect-secrets for: a stretch with upper case and digits, or one of its lower-case forms.
 _RANDOM = re.compile(r"(?a)[A-Z][a-z]{0,9}\d|\d[a-z]{0,9}[A-Z](?![\d:]{8})|[A-Z]{16}|xox.-|-us\d|_live_|gh._|gl\w+-")
+# Vendors lengthen their keys, and their patterns then match only the beginning.
+_REST = re.compile(r"[\w-]*")
 _NEWER_KEYS = re.compile(
     r"""(?ax) (?<![A-Za-z0-9]) (?:
         sk-(?=[\w-]{0,60}\d)[\w-]{32,} | github_pat_\w{40,} | hf_[A-Za-z0-9]{34,} | npm_[A-Za-z0-9]{36}
@@ -70,7 +72,7 @@ _FIELD = re.compile(
 )
 _NO_VALUE = re.compile(
     r"""(?x) \[[a-z0-9_]+(?:\ removed\])?$ | [*\u2022.xX_-]+$ | \$[A-Z_{(][A-Z_}]*$ | \$[{(] | \{ | <[^>]*>$ | %[s(]
-    | [A-Za-z_][\w.]*[(\[] | (?:self|os|args|config|settings|env|process)\.[\w.]+\)?$
+    | \(?[A-Za-z_][\w.]*[(\[] | (?:self|os|args|config|settings|env|process)\.[\w.]+\)?$
     | https?:// | [A-Z]+(?:_[A-Z]+)+$"""
 )
 _NO_PASSWORD = re.compile(
@@ -129,13 +131,14 @@ def is_region(code: str) -> bool:
 def _keys(text: str) -> Spans:
     for run in _RUN.finditer(text):
         yield from (match.span() for match in _NEWER_KEYS.finditer(text, *run.span()))
-        if _RANDOM.search(run[0]):
-            for pattern in _vendors_patterns():
-                for match in pattern.finditer(run[0]):
-                    # Inside a longer word it is chance, as in a base64 image.
-                    if not run[0][: match.start()][-1:].isalnum():
-                        rest = re.compile(r"[\w-]*").match(run[0], match.end())
-                        yield run.start() + match.start(), run.start() + (rest or match).end()
+        for pattern in _vendors_patterns() if _RANDOM.search(run[0]) else ():
+            position = run.start()
+            while match := pattern.search(text, position, run.end()):
+                position = match.end()
+                # Inside a longer word it is chance, as in a base64 image.
+                if match.start() == run.start() or not text[match.start() - 1].isalnum():
+                    position = (_REST.match(text, position, run.end()) or match).end()
+                    yield match.start(), position
     yield from (match.span() for match in _PRIVATE_KEY.finditer(text))
     yield from (
         match.span(1)
@@ -153,7 +156,9 @@ def _vendors_patterns() -> list[re.Pattern[str]]:
 
 def _told(text: str, *, name: bool) -> Iterator[Found]:
     """A value that the words before it call a secret: "my password is ...", `API_KEY=...`."""
-    for match in _TOLD.finditer(text):
+    position = 0
+    while match := _TOLD.search(text, position):
+        position = match.end()
         form = "double" if match["double"] else "single" if match["single"] else "bare"
         start, value = match.start(form), match[form]
         if not _is_value(value) or (name and match["sign"] != "="):
@@ -174,7 +179,8 @@ def _told(text: str, *, name: bool) -> Iterator[Found]:
             alone = _CLAUSE_END.match(text, start + len(value))
             secret = bool(stated and alone) and len(value) >= 4 and not _NO_PASSWORD.fullmatch(value.rstrip("!"))
         if secret:
-            yield Found(start, start + len(value), "key" if match["key"] else "password")
+            position = start + len(value)
+            yield Found(start, position, "key" if match["key"] else "password")
 
 
 def _is_value(value: str) -> bool:
@@ -206,7 +212,7 @@ def _cards(text: str, *, bare: bool) -> Spans:
                 some = groups[first : first + len(layout)]
                 if tuple(len(group[0]) for group in some) == layout and (bare or len(layout) > 1):
                     number = "".join(str(int(digit)) for group in some for digit in group[0])
-                    fraction = len(layout) == 1 and text[: some[0].start()][-1:] == "."
+                    fraction = len(layout) == 1 and text[max(some[0].start() - 1, 0)] == "."
                     if not fraction and _ISSUER.fullmatch(number) and luhn.is_valid(number):
                         yield some[0].start(), some[-1].end()
 

@@ -126,7 +126,7 @@ def open(
     embedder: Embedder | str | None = DEFAULT,
     reranker: Reranker | str | None = None,
     tokenizer: Tokenizer | Location = DEFAULT,
-    extractor: Extractor | str = DEFAULT,
+    extractor: Extractor | LanguageModel | str = DEFAULT,
     llm: LanguageModel | str | None = None,
     policy: WritePolicy | None = None,
     create: bool = True,

@@ -16,6 +16,8 @@ def served(result: object) -> list[str]:
     for part in _parts(result):
         if isinstance(part, Fact):
             ids += part.claims
+        elif isinstance(part, str):
+            ids.append(part)
         elif id := part.anchor if isinstance(part, TimePhrase) else part.id:
             ids.append(id)
     return list(dict.fromkeys(ids))
@@ -30,12 +32,15 @@ def event_sizes(result: object) -> list[int]:
     return list(sizes.values())
 
 
-def _parts(result: object) -> Iterator[Fact | Record | RecallItem | TimePhrase]:
+def _parts(result: object) -> Iterator[Fact | Record | RecallItem | TimePhrase | str]:
+    """A string is the id of a record that the result shows in a form of its own."""
     if isinstance(result, Fact | Record | TimePhrase):
         yield result
     elif isinstance(result, RecallItem):
         yield result
         yield from _parts(result.fact)
+    elif record_ids := getattr(result, "record_ids", None):
+        yield from record_ids()
     elif isinstance(result, list | tuple | BaseModel):
         for part in vars(result).values() if isinstance(result, BaseModel) else result:
             yield from _parts(part)

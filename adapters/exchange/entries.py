@@ -40,6 +40,8 @@ _SHAPES = {
     "alias": ({"op", "subject", "object", "object_type"}, set()),
     "retraction": ({"target"}, {"op"}),
     "release": ({"target", "op"}, set()),
+    "outcome": ({"op", "subject", "at"}, {"text"}),
+    "working": ({"op"}, {"text", "at", "subject"}),
     "pin": ({"target"}, set()),
     "stub": ({"op", "valid_to"}, {"at"}),
     "token": ({"key", "op"}, {"text", "valid_to"}),
