@@ -1,8 +1,10 @@
 """What `work` does beside extraction, in this order, each under a lease."""
 
 from collections.abc import Callable
+from operator import methodcaller
 from typing import Any, NamedTuple
 
+from whilom.engine import consolidated, decay
 from whilom.engine.ports import Reader
 
 
@@ -16,4 +18,8 @@ class Chore(NamedTuple):
     """Takes the `Memory` that `work` was called on, and returns how many records it changed."""
 
 
-CHORES: tuple[Chore, ...] = ()
+CHORES: tuple[Chore, ...] = (
+    Chore("consolidate", 60, consolidated.is_wanted, methodcaller("_consolidation_chore")),
+    # It reads the whole tenant, and its scrub rewrites the file.
+    Chore("expire", 3_600, lambda tx: decay.policy(tx.head()).removes, methodcaller("_forgetting_chore")),
+)

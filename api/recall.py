@@ -1,7 +1,7 @@
 """Questions in plain words. The search itself is imported when it is first wanted, since numpy is slow to load."""
 
 from collections.abc import Iterable
-from typing import get_args
+from typing import TYPE_CHECKING, get_args
 
 from whilom import arguments
 from whilom.arguments import During, Progress
@@ -13,6 +13,9 @@ from whilom.engine.recalled import IndexReport, Recall, RecallKind, Shape
 from whilom.engine.scopes import Labels, Wildcard
 from whilom.engine.times import Time
 from whilom.engine.trust import Trust
+
+if TYPE_CHECKING:
+    from whilom.queries.recall.request import Request
 
 FLOOR = 0.1
 BUDGET = 1_000
@@ -47,7 +50,6 @@ class Recalling(Viewpoint):
         explain: bool = False,
     ) -> Recall:
         """The `k` memories that best answer a question, as a prompt of at most `budget` tokens. See docs/recall.md."""
-        from whilom import recalling
         from whilom.queries.recall.request import Request
 
         arguments.flags(history=history, gate=gate, explain=explain)
@@ -67,7 +69,12 @@ class Recalling(Viewpoint):
             asker=None if asker is None else names.name(asker, "The asker"),
             explain=explain,
         )
-        return recalling.recall(self._connection, self._caller, request, skip=gate and not needs_recall(question))
+        return self._recall(request, skip=gate and not needs_recall(question))
+
+    def _recall(self, request: "Request", *, skip: bool) -> Recall:
+        from whilom import recalling
+
+        return recalling.recall(self._connection, self._caller, request, skip=skip)
 
     def index(self, *, rebuild: bool = False, progress: Progress | None = None) -> IndexReport:
         """Embeds the whole tenant's records that have no vector. `rebuild` starts again with this embedder."""

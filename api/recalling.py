@@ -5,8 +5,9 @@ from datetime import datetime
 
 import numpy as np
 
+from whilom import minimising
 from whilom.connection import Connection
-from whilom.engine import scopes, settings, times, trust
+from whilom.engine import decay, scopes, settings, times, trust
 from whilom.engine.coverage import Span
 from whilom.engine.errors import ModelError, ScopeError, UnavailableError, shown
 from whilom.engine.ledger import Caller
@@ -21,6 +22,7 @@ from whilom.queries.recall import (
     candidates,
     conflicts,
     events,
+    fading,
     items,
     question,
     reranking,
@@ -35,6 +37,7 @@ from whilom.queries.recall.request import Request, Window, window
 from whilom.queries.recall.search import Search
 from whilom.queries.recall.similarity import Similarity
 from whilom.queries.recall.visible import Visible
+from whilom.reinforcement import Reinforcement
 
 # A recall embeds what it lacks, up to this many passages. Past that it embeds only its likeliest few.
 _CATCH_UP, _LIKELIEST = 2_000, 64
@@ -45,13 +48,16 @@ class _Erased(Exception):
     """Something was erased between two steps."""
 
 
-def recall(connection: Connection, caller: Caller, request: Request, *, skip: bool) -> Recall:
+def recall(connection: Connection, caller: Caller, request: Request, *, skip: bool, is_use: bool = True) -> Recall:
     for _ in range(_ATTEMPTS):
+        attempt = _Recalling(connection, caller, request)
         try:
-            answer = _Recalling(connection, caller, request).answer(skip)
+            answer = attempt.answer(skip)
         except _Erased:
             continue
         connection.disclosed(caller, "recall", answer)
+        if is_use:
+            attempt.reinforce(answer)
         return answer
     raise UnavailableError("Erasures kept changing the tenant during this recall. Try again.")
 
@@ -70,6 +76,8 @@ class _Recalling:
         request = self._request
         head, self._now = self._connection.read(self._caller, None, lambda tx, now: (tx.head(), now))
         self._check_labels(head)
+        self._policy = decay.policy(head)
+        request = self._request = replace(request, text=minimising.scrubbed(head, request.text))
         if skip:
             instant = request.present(self._now)
             return self._answer(None, Window([(instant, instant + 1)], instant), Found([], {}, {}, {}))
@@ -85,6 +93,10 @@ class _Recalling:
         if not wanted.looks_back:
             found = found._replace(hits=conflicts.newer_first(found.hits))
         return self._answer(asked, wanted, found)
+
+    def reinforce(self, answer: Recall) -> None:
+        if self._policy.reinforce:
+            self._connection.cache(Reinforcement).add((item.id for item in answer.items), self._now)
 
     def _check_labels(self, head: Head) -> None:
         view = self._request.lens.view
@@ -167,11 +179,12 @@ class _Recalling:
             if self._index.revision != tx.head().revision:
                 return None
             finder = Finder(tx, request.lens)
-            hits = search.run(finder, request.kinds, request.k)[:depth]
+            half_lives = self._policy.half_life_days
+            fades = (half_lives or request.explain) and fading.applies(asked) and request.during is None
+            ages = fading.Fading(tx, self._visible, wanted.present, half_lives) if fades else None
+            hits = search.run(finder, request.kinds, request.k, ages)[:depth]
             edges = [hit.candidate.edge for hit in hits if hit.candidate.edge and any_verified]
-            return Found(
-                hits, search.model.rank, items.supporting(tx, hits), conflicts.displaced(finder, wanted, edges)
-            )
+            return Found(hits, search.weights, items.supporting(tx, hits), conflicts.displaced(finder, wanted, edges))
 
         if (found := self._connection.read(self._caller, None, work)) is None:
             raise _Erased

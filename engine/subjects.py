@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from whilom.engine import names, scanning, scopes, words
+from whilom.engine import names, scanning, scopes, stubs, words
 from whilom.engine.ports import Reader
 from whilom.engine.records import Record
 from whilom.engine.scopes import SHARED
-from whilom.engine.trust import STANDARD
+from whilom.engine.trust import STANDARD, effective
 
 Reason = Literal["selected", "author", "about", "claim", "scope", "source", "mention", "derived", "earlier"]
 
@@ -32,8 +32,8 @@ class Subject:
         """Why the record is theirs, if it is."""
         here = [name for name in self.names if scopes.covers(record.scope, name.scope)]
         keys = {name.key for name in here}
-        if not keys.isdisjoint(record.names()):
-            return "claim" if record.kind == "claim" else "about"
+        if not keys.isdisjoint(stubs.named(record)):
+            return "claim" if stubs.former_kind(record) == "claim" else "about"
         if record.author and names.entity_key(record.author) in keys:
             return "author"
         if not keys.isdisjoint(map(names.entity_key, scopes.decode(record.scope).values())):
@@ -56,7 +56,7 @@ class Subject:
         seeds: dict[str, tuple[Reason, str | None]] = {id: (reason, None) for id, reason in reasons.items()}
         cited = {source: id for id, reason in reasons.items() if reason == "claim" for source in candidates[id].sources}
         for source in tx.records("id", cited) if cited else ():
-            for version in _versions(tx, source) if source.kind == "episode" else ():
+            for version in _versions(tx, source) if stubs.former_kind(source) == "episode" else ():
                 if reasons.get(version.id, "mention") == "mention" and version.id not in without:
                     seeds[version.id] = ("source", cited[source.id])
         return seeds
@@ -87,7 +87,7 @@ def follow_aliases(tx: Reader, subjects: Sequence[Subject], without: Collection[
     while frontier and tx.head().has_aliases:
         aliases: dict[str, list[Record]] = defaultdict(list)
         for alias in tx.records("alias", {name.key for _, name in frontier}):
-            if alias.trust >= STANDARD and alias.state.withdrawn_at is None and alias.id not in without:
+            if effective(alias) >= STANDARD and alias.state.withdrawn_at is None and alias.id not in without:
                 for key in alias.names():
                     aliases[key].append(alias)
         frontier = [

@@ -9,7 +9,7 @@ import numpy as np
 from whilom.engine import values
 from whilom.engine.recalled import RecallKind
 from whilom.queries.facts import Finder
-from whilom.queries.recall import closer, passages, scoring, signals
+from whilom.queries.recall import closer, fading, passages, scoring, signals, standing_in
 from whilom.queries.recall.candidates import Candidate, Candidates
 from whilom.queries.recall.index import KINDS, OF, Floats, Mask, name_key
 from whilom.queries.recall.question import Question
@@ -42,19 +42,27 @@ class Search:
 
     def __post_init__(self) -> None:
         self.model = scoring.model(with_meaning=self.similarity is not None)
+        self.weights = self.model.rank | {"faded": fading.WEIGHT} | standing_in.WEIGHTS
 
     def first_pass(self) -> tuple[Signals, Floats]:
         found = signals.of_every_row(self.question, self.visible, self.similarity, self.window.present)
         return found, scoring.total(self.model.rank, found)
 
-    def run(self, finder: Finder, kinds: Collection[RecallKind], k: int) -> list[Hit]:
+    def run(
+        self, finder: Finder, kinds: Collection[RecallKind], k: int, ages: fading.Fading | None = None
+    ) -> list[Hit]:
         """Best first."""
         if not self.visible.size:
             return []
         rough, scores = self.first_pass()
         wanted = np.isin(self.visible["kind"], [KINDS.index(kind) for kind in kinds])
+        summaries, wanted = wanted & rough["summary"], wanted & ~rough["summary"]
         pool = Candidates(finder, self.visible, self.window)
         found = pool.texts(scores, wanted, max(k, _TEXTS)) + pool.facts(scores, wanted, max(k, _FACTS))
+        if ages and ages.active:
+            # Beside the others, since one that is old may be pinned or in use.
+            fresh = scores + np.float32(fading.WEIGHT) * ages.by_age()
+            found += pool.texts(fresh, wanted, max(k, _OTHERS)) + pool.facts(fresh, wanted, max(k, _OTHERS))
         linked: dict[int, float] = {}
         if self.question.subjects:
             fit = scoring.fit_to_topic(rough)
@@ -63,8 +71,21 @@ class Search:
             # What fits the topic but is about someone else shows that the question may have the wrong person.
             for among in (others, wanted & reached):
                 found += pool.texts(fit, among, _OTHERS) + pool.facts(fit, among, _OTHERS)
+        asked_for = "episode" not in kinds or standing_in.is_asked_for(self.question)
+        if summaries.any():
+            found += standing_in.candidates(pool, self.visible, scores, summaries, k, every=asked_for)
         distinct = {candidate.edge or candidate.record.id: candidate for candidate in reversed(found)}
-        return self._ranked(list(distinct.values()), rough, linked) if distinct else []
+        candidates = list(distinct.values())
+        if not candidates:
+            return []
+        hits = self._scored(candidates, rough, linked)
+        for hit in hits:
+            hit.signals["summary_wanted"] = asked_for and hit.signals["summary"]
+            hit.score += sum(weight * hit.signals[name] for name, weight in standing_in.WEIGHTS.items())
+        for hit, idle, faded in zip(hits, *ages.of(candidates), strict=True) if ages else ():
+            hit.signals |= {"idle_days": idle, "faded": faded}
+            hit.score += fading.WEIGHT * faded
+        return in_order(hits)
 
     def _one_step_on(self, found: Sequence[Candidate], rough: Signals, scores: Floats) -> tuple[dict[int, float], Mask]:
         """The rows about the other ends of the subjects' best facts, each with how much that fact covers."""
@@ -80,7 +101,7 @@ class Search:
         reached[list(linked)] = True
         return linked, reached
 
-    def _ranked(self, candidates: Sequence[Candidate], rough: Signals, linked: dict[int, float]) -> list[Hit]:
+    def _scored(self, candidates: Sequence[Candidate], rough: Signals, linked: dict[int, float]) -> list[Hit]:
         question, rows = self.question, [candidate.row for candidate in candidates]
         texts = [passages.passages(c.record)[self.visible["part"][c.row]] for c in candidates]
         shared = {
@@ -105,8 +126,7 @@ class Search:
         table: Signals = {name: np.array([own[name] for own in each], np.float32) for name in each[0]}
         scores = scoring.total(self.model.rank, table)
         chances = scoring.confidences(self.model, table)
-        hits = list(map(Hit, candidates, texts, each, scores.tolist(), chances.tolist()))
-        return in_order(hits)
+        return list(map(Hit, candidates, texts, each, scores.tolist(), chances.tolist()))
 
 
 def in_order(hits: Sequence[Hit]) -> list[Hit]:

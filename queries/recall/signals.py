@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from whilom.engine.times import DAY, OPEN, UNKNOWN
 from whilom.engine.trust import VERIFIED
-from whilom.queries.recall.index import EPISODE, FACT, NOTE, PROCEDURE, Floats, Rows
+from whilom.queries.recall.index import EPISODE, FACT, NOTE, PROCEDURE, SUMMARY, Floats, Rows
 from whilom.queries.recall.question import Question
 from whilom.queries.recall.similarity import Similarity
 from whilom.queries.recall.visible import Visible
@@ -73,9 +73,12 @@ def of_every_row(question: Question, visible: Visible, similarity: Similarity | 
         }
     kind, cues = visible["kind"], question.cues
     episode = kind == EPISODE
+    summary = np.zeros(visible.size, bool)
+    summary[visible.posted(SUMMARY)] = True
     return signals | {
         "fact": kind == FACT,
-        "note": kind == NOTE,
+        "note": (kind == NOTE) & ~summary,
+        "summary": summary,
         "procedure": kind == PROCEDURE,
         "procedure_wanted": (kind == PROCEDURE) & ("how" in cues),
         "substance": np.log1p(np.minimum(visible["length"], 40)) * episode,

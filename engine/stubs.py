@@ -1,0 +1,92 @@
+"""What is left of an expired record: its place in the lineage, and all by which an erasure would have found it."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable
+
+from whilom.engine import limits, names, scopes, words
+from whilom.engine.records import Record
+
+_MENTIONED = "mentioned"
+# A label such as the region IN would be found in every text.
+_SHORTEST_LABEL = 3
+
+
+def former_kind(record: Record) -> str | None:
+    return record.op if record.kind == "stub" else record.kind
+
+
+def named(record: Record) -> set[str]:
+    """The keys of its names, less those that a stub has only because its text mentioned them."""
+    keys = set(record.names())
+    if record.kind == "stub" and record.metadata:
+        mentioned = json.loads(record.metadata).get(_MENTIONED)
+        keys -= {names.entity_key(str(name)) for name in mentioned} if isinstance(mentioned, list) else set()
+    return keys
+
+
+def expired_at(stub: Record) -> int:
+    return stub.recorded_at if stub.valid_to is None else stub.valid_to
+
+
+class KnownNames:
+    """Entities, authors and labels: whoever an erasure may later be asked to remove."""
+
+    def __init__(self, records: Iterable[Record]) -> None:
+        spellings: dict[str, str] = {}
+        others: dict[str, None] = {}
+        seen: set[str] = set()
+        for record in records:
+            for key, spelling in _entities(record).items():
+                spellings.setdefault(key, spelling)
+            if record.author:
+                others[record.author] = None
+            if record.scope not in seen:
+                seen.add(record.scope)
+                others |= {
+                    label: None for label in scopes.decode(record.scope).values() if len(label) >= _SHORTEST_LABEL
+                }
+        for name in others:
+            spellings.setdefault(names.entity_key(name), name)
+        # Each is filed under the rarest of its words, so that a million "Customer N" cost a text one look.
+        parts = {key: words.words(spelling) for key, spelling in spellings.items()}
+        counts: dict[str, int] = defaultdict(int)
+        for word in (word for some in parts.values() for word in some):
+            counts[word] += 1
+        self._by_word: dict[str, list[tuple[str, str, set[str]]]] = defaultdict(list)
+        for key, some in parts.items():
+            self._by_word[min(some, key=counts.__getitem__, default="")].append((key, spellings[key], some))
+
+    def mentioned_in(self, record: Record) -> dict[str, str]:
+        """In the parts that expire."""
+        texts = list(
+            words.texts(record._replace(author=None, session=None, origin=None, key=None, scope=scopes.SHARED))
+        )
+        present = words.words("\n".join(texts))
+        return {
+            key: spelling
+            for word in (*sorted(present), "")
+            for key, spelling, parts in self._by_word.get(word, ())
+            if parts <= present and any(words.mentions(text, spelling) for text in texts)
+        }
+
+
+def _entities(record: Record) -> dict[str, str]:
+    return {key: spelling for key, spelling in record.names().items() if key.startswith(names.ENTITY)}
+
+
+def stub(record: Record, known: KnownNames, now: int) -> Record | None:
+    """None if it would have more links than a record may."""
+    own = _entities(record)
+    gained = [spelling for key, spelling in known.mentioned_in(record).items() if key not in own]
+    metadata = json.dumps({_MENTIONED: gained}, ensure_ascii=False) if gained else None
+    if len(own) + len(gained) > limits.LINKS_PER_RECORD or len(metadata or "") > limits.METADATA_CHARS:
+        return None
+    kept = ("seq", "recorded_at", "scope", "trust", "author", "origin", "session", "key", "at", "rectifies", "sources")
+    return Record(record.id, "stub", **{field: getattr(record, field) for field in kept})._replace(
+        op=record.kind,
+        valid_to=now,
+        about=(*own.values(), *gained),
+        metadata=metadata,
+        state=record.state._replace(until=None, horizon=None),
+    )

@@ -1,0 +1,26 @@
+"""A summary stands in for what has expired. It is long and touches on much, so it would push out its own sources."""
+
+import re
+
+from whilom.queries.recall.candidates import Candidate, Candidates
+from whilom.queries.recall.index import Floats, Mask
+from whilom.queries.recall.question import Question
+from whilom.queries.recall.visible import Visible
+
+WEIGHTS = {"summary": 0.0, "summary_wanted": 3.0}
+
+_READ, _KEPT = 32, 8
+_ASKS = re.compile(r"\b(?:summar(?:y|ies|i[sz]e)|overview|recap|sum up|catch me up)\b", re.IGNORECASE)
+
+
+def is_asked_for(question: Question) -> bool:
+    return bool(_ASKS.search(question.text))
+
+
+def candidates(
+    pool: Candidates, visible: Visible, scores: Floats, among: Mask, k: int, *, every: bool
+) -> list[Candidate]:
+    """Unless `every`, only those with a source that can no longer be recalled."""
+    found = pool.texts(scores, among, max(k, _READ))
+    rows_of = visible.index.rows_of
+    return [one for one in found if every or not all(id in rows_of for id in one.record.sources)][: max(k, _KEPT)]
