@@ -1,7 +1,8 @@
 """Working memory and context, for one conversation. See docs/context.md."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any, Literal, Unpack, get_args
 
 from whilom import arguments as checks
@@ -26,21 +27,23 @@ from whilom.engine.ledger import Caller, Ledger
 from whilom.engine.model import WriteReport
 from whilom.engine.ports import Reader
 from whilom.engine.recalled import Recall
+from whilom.engine.records import Record
 from whilom.engine.times import Time
 from whilom.engine.trust import Trust
 from whilom.recall import BUDGET, Recalling
+from whilom.submitting import Submitting
 
 CONTEXT_BUDGET = 2_000
 Role = Literal["user", "assistant"]
 
 
-class Conversations(Viewpoint):
+class Conversations(Submitting[WriteReport]):
     def conversation(self, session: str) -> "Conversation":
         """One session of this scope. The result holds nothing, so any process can ask for it again."""
         self._check_one_scope()
         if (name := names.name(session, "The session")) == blocks.SESSION:
             raise InputError(f"The session {shown(name)} holds the core blocks. Use another name.")
-        return Conversation(self._connection, self._caller, name)
+        return Conversation(self._connection, self._caller, name, partial(self._blank, "episode"))
 
     def blocks(self) -> list[CoreBlock]:
         """The core blocks that every context in this scope begins with, by name."""
@@ -67,9 +70,12 @@ class Conversations(Viewpoint):
 
 
 class Conversation(Viewpoint):
-    def __init__(self, connection: Connection, caller: Caller, session: str) -> None:
+    def __init__(
+        self, connection: Connection, caller: Caller, session: str, blank: Callable[[Provenance], Record]
+    ) -> None:
+        """`blank` drafts a user's turn, which a served memory signs with its caller's name."""
         super().__init__(connection, caller)
-        self.session = session
+        self.session, self._blank = session, blank
 
     def add(self, text: str, *, role: Role = "user", at: Time | None = None, **told: Unpack[Provenance]) -> WriteReport:
         """Stores a turn, as an episode. An assistant's derives from what it answers and what it repeats."""
@@ -79,7 +85,8 @@ class Conversation(Viewpoint):
         if isinstance(metadata := {} if told.get("metadata") is None else told["metadata"], Mapping):
             told["metadata"] = {**metadata, "role": role}
         told["session"] = self.session
-        draft = drafts.prose(drafts.blank("episode", self._view.scope, told), text, at, None)
+        blank = self._blank(told) if role == "user" else drafts.blank("episode", self._view.scope, told)
+        draft = drafts.prose(blank, text, at, None)
 
         def work(ledger: Ledger) -> WriteReport:
             sources = lineage.cited(ledger, lineage.ids(draft.sources))

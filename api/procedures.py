@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from typing import Unpack
 
 from whilom import arguments, writes
-from whilom.connection import Viewpoint
 from whilom.engine import drafts, limits, names, skills, times
 from whilom.engine.drafts import Provenance
 from whilom.engine.errors import InputError, NotFoundError, shown
@@ -14,11 +13,12 @@ from whilom.engine.model import WriteReport
 from whilom.engine.ports import Reader
 from whilom.engine.times import Time
 from whilom.queries.procedures import Catalogue, FoundProcedure, Procedure
+from whilom.submitting import Submitting
 
 FLOOR = 0.1
 
 
-class Procedures(Viewpoint):
+class Procedures(Submitting[WriteReport]):
     def procedures(self, name: str | None = None, *, history: bool = False) -> list[Procedure]:
         """Those in force, by name, or only that one. `history` gives every version, oldest first."""
         key = None if name is None else arguments.entity(name, "The procedure's name")
@@ -59,7 +59,7 @@ class Procedures(Viewpoint):
         arguments.flags(success=success)
         self._view.check_writable()
         parts = skills.checked("" if note is None else note, steps, None, None, blank=True)
-        draft = drafts.titled(drafts.blank("outcome", self._view.scope, told), name)._replace(
+        draft = drafts.titled(self._blank("outcome", told), name)._replace(
             op=skills.SUCCESS if success else skills.FAILURE,
             text=names.checked(skills.text(parts), "The note with the steps", limits.TEXT_CHARS, blank=True) or None,
             at=None if at is None else times.instant(at, "at"),

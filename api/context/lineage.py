@@ -13,6 +13,7 @@ from whilom.context.session import SEEN, SHOWN, Session, counts, is_turn, is_unt
 from whilom.engine import drafts, limits, words
 from whilom.engine.errors import InputError
 from whilom.engine.ledger import Ledger, missing
+from whilom.engine.lens import Lens
 from whilom.engine.ports import Reader
 from whilom.engine.records import Record
 from whilom.queries import summaries
@@ -31,7 +32,7 @@ def ids(sources: object) -> list[str]:
 def cited(ledger: Ledger, sources: Sequence[str]) -> Sequence[str]:
     """One from a narrower scope would carry the record out of its conversation."""
     found = ledger.tx.records("id", sources) if sources else ()
-    if unseen := set(sources) - {record.id for record in found if ledger.view.sees(record.scope)}:
+    if unseen := set(sources) - {record.id for record in found if Lens(ledger.view).shows(record)}:
         raise missing(min(unseen))
     return sources
 

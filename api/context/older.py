@@ -44,7 +44,6 @@ def lanes(session: Session) -> list[Lane]:
     found = []
     for op in (TRUSTED, UNTRUSTED):
         chain = [r for r in session.records if r.op == op and r.text and not is_stale(r) and not r.state.restricted]
-        chain = [summary for summary in chain if op == UNTRUSTED or not is_untrusted(summary)]
         own = [turn for turn in turns if is_untrusted(turn) == (op == UNTRUSTED)]
         found.append(Lane(op, chain[-1] if chain else None, frozenset(sessions.covered(chain)), own))
     return found

@@ -21,21 +21,23 @@ class Version(NamedTuple):
 
 def versions(visible: Visible, *, across_scopes: bool) -> dict[int, Version]:
     """By the row of each one's first passage. As with facts, a narrower scope's hides a wider one's."""
-    named: dict[int, list[int]] = defaultdict(list)
-    for row in np.flatnonzero((visible["kind"] == PROCEDURE) & (visible["part"] == 0)).tolist():
-        named[visible["slot"][row]].append(row)
+    named: dict[int, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     start, trust = visible["start"], visible["trust"]
-
-    def replaces(row: int, other: int) -> bool:
-        own, others = (visible.index.scopes[visible["scope"][each]] for each in (row, other))
-        if own == others:
-            return bool((start[row], row) > (start[other], other))
-        return not across_scopes and scopes.covers(own, others)
+    rows = np.flatnonzero((visible["kind"] == PROCEDURE) & (visible["part"] == 0))
+    for row in rows[np.argsort(start[rows], kind="stable")].tolist():
+        named[visible["slot"][row]][visible.index.scopes[visible["scope"][row]]].append(row)
 
     found = {}
-    for rows in named.values():
-        for row in rows:
-            end = min((int(start[other]) for other in rows if replaces(other, row)), default=OPEN)
-            stronger = [other for other in rows if trust[other] == VERIFIED > trust[row] and replaces(row, other)]
-            found[row] = Version(int(start[row]), end, visible.id(stronger[-1]) if stronger else None)
+    for by_scope in named.values():
+        for scope, own in by_scope.items():
+            others = {} if across_scopes else {other: some for other, some in by_scope.items() if other != scope}
+            hidden = min(
+                (start[some[0]] for other, some in others.items() if scopes.covers(other, scope)), default=OPEN
+            )
+            wider = (row for other, some in others.items() if scopes.covers(scope, other) for row in some)
+            verified = max((row for row in wider if trust[row] == VERIFIED), default=None)
+            for row, end in zip(own, [*start[own[1:]], OPEN], strict=True):
+                displaced = None if verified is None or trust[row] == VERIFIED else visible.id(verified)
+                found[row] = Version(int(start[row]), int(min(end, hidden)), displaced)
+                verified = row if trust[row] == VERIFIED else verified
     return found
