@@ -42,9 +42,13 @@ def _shown(records: Iterator[Record], lens: Lens) -> Iterator[Record]:
     for record in records:
         if record.target and record.target not in scope_of:
             continue
+        # Cut off from a source, a stale record would count again, and a release could no longer be undone.
+        frail = record.kind == "release" or (record.state.withdrawn_at is not None and record.kind != "retraction")
+        if frail and not all(id in scope_of for id in record.sources):
+            continue
         if lens.shows(record):
             record = record._replace(sources=tuple(id for id in record.sources if id in scope_of))
-        elif record.target:
+        elif record.kind == "retraction" and record.target:
             # Without it, its target would count again. So it stays, with none of its own words.
             record = Record(*record[:4], scope=scope_of[record.target], trust=record.trust, target=record.target)
         else:

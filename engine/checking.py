@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from whilom.engine import restriction, scanning, upkeep
+from whilom.engine import lineage, restriction, scanning, upkeep
 from whilom.engine.lineage import Withdrawals
 from whilom.engine.model import CheckReport, Fact
 from whilom.engine.ports import Reader, Writer
 from whilom.engine.records import State
 from whilom.engine.slots import Slot, Slots
+from whilom.engine.trust import STANDARD
 from whilom.engine.upkeep import Difference
 
 
@@ -23,13 +24,19 @@ def repair(tx: Writer) -> CheckReport:
 
 
 def _checked(tx: Reader, mending: Writer | None) -> CheckReport:
-    count, states = _withdrawals(tx)
+    count, untrusted, states = _withdrawals(tx)
     if mending:
         mending.put_states(states)
-    restricted = {record.id: record.state for record in restriction.wrong_states(tx)}
-    if mending:
-        mending.put_states(restricted)
-    wrong = Difference(states=states | restricted)
+    wrong = Difference(states=states)
+    # A released alias can widen a restriction, and a restriction can suspend a release.
+    for misjudged in (lineage.misreleased, restriction.wrong_states, lineage.misreleased):
+        if misjudged is lineage.misreleased and not untrusted:
+            continue
+        changed = misjudged(tx)
+        wrong.states |= (states := {record.id: record.state for record in changed})
+        if mending:
+            mending.put_states(states)
+            upkeep.respell(mending, upkeep.names_at_stake(changed), wrong)
     facts = 0
     for stored, difference in _slot_differences(tx):
         facts += stored
@@ -50,15 +57,17 @@ def _checked(tx: Reader, mending: Writer | None) -> CheckReport:
     )
 
 
-def _withdrawals(tx: Reader) -> tuple[int, dict[str, State]]:
+def _withdrawals(tx: Reader) -> tuple[int, bool, dict[str, State]]:
+    """How many records there are, whether releases can bear on any, and the states whose withdrawal is wrong."""
     withdrawals = Withdrawals(tx.records("kind", ["retraction"]))
-    count, states = 0, {}
+    count, untrusted, states = 0, False, {}
     for page in scanning.record_pages(tx):
         count += len(page)
         for record in page:
+            untrusted = untrusted or record.trust < STANDARD or bool(record.state.released)
             if (time := withdrawals.time_of(record)) != record.state.withdrawn_at:
                 states[record.id] = record.state._replace(withdrawn_at=time)
-    return count, states
+    return count, untrusted, states
 
 
 def _slot_differences(tx: Reader) -> Iterator[tuple[int, Difference]]:

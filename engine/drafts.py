@@ -12,6 +12,9 @@ from whilom.engine.trust import Trust
 
 AliasKind = Literal["entity", "predicate"]
 
+OUTSIDE_ROLES = ("tool", "function", "web")
+"""A write with one of these as its metadata's `role` is untrusted, unless it says otherwise."""
+
 
 class Provenance(TypedDict, total=False):
     """What every write takes."""
@@ -41,18 +44,20 @@ def blank(kind: Kind, scope: str, told: Provenance) -> Record:
             value = str(value)
         return None if value is None else names.name(value, field, limit)
 
+    metadata = _metadata(told.get("metadata"))
+    from_outside = metadata is not None and (told.get("metadata") or {}).get("role") in OUTSIDE_ROLES
     return Record(
         new_id(),
         kind,
         scope=scope,
-        trust=trust.level(told.get("trust", "standard")),
+        trust=trust.level(told.get("trust", "untrusted" if from_outside else "standard")),
         author=optional("author"),
         origin=optional("origin"),
         session=optional("session"),
         key=optional("key", limits.LABEL_CHARS),
         uri=optional("uri", limits.URI_CHARS),
         version=optional("version"),
-        metadata=_metadata(told.get("metadata")),
+        metadata=metadata,
         importance=None if told.get("importance") is None else share(told["importance"], "importance"),
         sources=tuple(dict.fromkeys(record_id(source) for source in several(told.get("sources"), "sources"))),
     )

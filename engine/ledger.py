@@ -5,14 +5,28 @@ from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
-from whilom.engine import drafts, jobs, lineage, names, restriction, scanning, scopes, upkeep, values, windows
+from whilom.engine import (
+    corroboration,
+    drafts,
+    jobs,
+    lineage,
+    names,
+    restriction,
+    scanning,
+    scopes,
+    trust,
+    upkeep,
+    values,
+    windows,
+)
 from whilom.engine.errors import InputError, KeyConflictError, NotFoundError, ScopeError, shown
 from whilom.engine.lens import Lens
 from whilom.engine.ports import Writer
-from whilom.engine.records import Match, Record, State
+from whilom.engine.records import Match, Record, State, new_id
 from whilom.engine.scopes import SHARED, View
 from whilom.engine.slots import Slots, spelled_out
 from whilom.engine.times import OPEN
+from whilom.engine.trust import STANDARD, UNTRUSTED
 
 # Drafts are stored this many at a time, which bounds a large import's memory.
 _RUN = 5_000
@@ -57,10 +71,12 @@ class Ledger:
         self._by_id: dict[str, Record] = {}
         self._by_key: dict[tuple[str, str], Record] = {}
         self._stored_as: dict[str, str] = {}
+        self._offered: set[str] = set()
+        self._restated: dict[str, Record] = {}
 
     def tell(self, told: Sequence[Record], *, guarded: bool = True) -> list[Told]:
         """Unless `guarded`, keys aren't compared, an `end` may aim at a wider scope, and restrictions can be lifted."""
-        self._guarded = guarded
+        self._guarded, self._restated = guarded, {}
         results = []
         for first in range(0, len(told), _RUN):
             run = told[first : first + _RUN]
@@ -72,12 +88,22 @@ class Ledger:
         new = [record for record, duplicate, _ in results if not duplicate]
         self.written += (record.id for record in new)
         if self.tx.head().has_restrictions and restriction.may_change(self.tx, new):
-            changed = {record.id: record for record in restriction.refresh(self.tx, self.difference)}
+            self._restated |= {record.id: record for record in restriction.refresh(self.tx, self.difference)}
+        # A file names whatever authors it likes.
+        for record in new if guarded else ():
+            if record.trust < STANDARD:
+                self._corroborate(self._restated.get(record.id, record), before=record.seq)
+        if changed := self._restated:
             results = [result._replace(record=changed.get(result.record.id, result.record)) for result in results]
         if self.scrubbed:
             pairs = zip(told, results, strict=True)
             results = [result._replace(scrubbed=self.scrubbed.get(draft.id, {})) for draft, result in pairs]
         return results
+
+    def offer(self, draft: Record) -> Told:
+        """Tells a draft in its own scope, though its sources have more labels. It lands in quarantine."""
+        self._offered.add(draft.id)
+        return self.tell([draft._replace(trust=UNTRUSTED)])[0]
 
     def _look_up(self, run: Sequence[Record]) -> None:
         parents = {self._stored_as.get(parent, parent) for draft in run for parent in draft.parents}
@@ -106,18 +132,23 @@ class Ledger:
             self._store_alias(record)
         elif record.kind == "retraction":
             self._store_retraction(record)
+        elif record.kind == "release":
+            self._store_release(record)
         else:
             self._pending.append(record)
         self._by_id[record.id] = record
+        if record.trust < STANDARD <= draft.trust and self._rests_on_releases(record):
+            self._release(Record(new_id(), "release", scope=record.scope, op=lineage.DERIVATION, target=record.id))
         if record.key:
             self._by_key[record.scope, record.key] = record
         return Told(record, False)
 
     def _with_lineage(self, draft: Record) -> Record:
         sources = list({(source := self._parent(id)).id: source for id in draft.sources}.values())
+        scope = scopes.union(draft.scope, (source.scope for source in sources))
         record = draft._replace(
             sources=tuple(source.id for source in sources),
-            scope=scopes.union(draft.scope, (source.scope for source in sources)),
+            scope=draft.scope if draft.id in self._offered else scope,
             trust=min([draft.trust, *(source.trust for source in sources)]),
         )
         if draft.target:
@@ -154,6 +185,9 @@ class Ledger:
             at = self._source_time(record)
         elif record.kind == "episode" and at is None:
             at = self.now
+        if record.state.released:
+            # A draft that was copied from a released record has no release of its own.
+            record = record._replace(state=record.state._replace(released=()))
         return record._replace(seq=self._seq, recorded_at=self.now, at=at, valid_from=start)
 
     def _source_time(self, record: Record) -> int:
@@ -207,11 +241,42 @@ class Ledger:
     def _store_retraction(self, retraction: Record) -> None:
         self._pending.append(retraction)
         self._flush()
-        stale = {record.id: record for record in lineage.rewithdrawn(self.tx, [retraction.target or ""])}
-        with upkeep.rebuilding(self.tx, upkeep.claims_touched(self.tx, stale.values()), self.difference):
-            self.tx.put_states({id: record.state for id, record in stale.items()})
-        jobs.drop(self.tx, [r for r in stale.values() if r.state.withdrawn_at is not None], gone=False)
-        self._by_id |= stale
+        changed = lineage.restated(self.tx, [retraction.target or ""])
+        stale = [record for record in changed if record.state.withdrawn_at is not None]
+        untrusted = {record.id for record in stale if record.trust < STANDARD}
+        broken = corroboration.broken(self.tx.reach(untrusted, down=True), untrusted) if untrusted else []
+        self._restate(changed)
+        jobs.drop(self.tx, stale, gone=False)
+        self._corroborate_again(broken)
+
+    def _store_release(self, release: Record) -> None:
+        self._pending.append(release)
+        self._flush()
+        self._restate(lineage.restated(self.tx, [release.target or ""]))
+
+    def _restate(self, changed: Sequence[Record]) -> None:
+        upkeep.restate(self.tx, changed, self.difference)
+        self._by_id |= (by_id := {record.id: record for record in changed})
+        self._restated |= by_id
+
+    def _release(self, draft: Record) -> None:
+        """One that follows from a write, whatever the writer's scope."""
+        self._store_release(self._placed(draft))
+        self.written.append(draft.id)
+
+    def _rests_on_releases(self, record: Record) -> bool:
+        """An alias is left to a reviewer, since restrictions follow aliases and in turn suspend releases."""
+        inherits = record.kind != "alias" and record.target is None
+        return inherits and all(trust.effective(self._by_id[id]) >= STANDARD for id in record.sources)
+
+    def _corroborate(self, arrival: Record, before: int = 0) -> None:
+        count = corroboration.is_eligible(arrival) and corroboration.needed(self.tx.head())
+        if count and (release := corroboration.release_for(self.tx, arrival, count, self.caller.actor, before=before)):
+            self._release(release)
+
+    def _corroborate_again(self, broken: Sequence[Record]) -> None:
+        for arrival in corroboration.arrivals_of(self.tx, broken).values() if broken else ():
+            self._corroborate(arrival)
 
     def _flush(self) -> None:
         records, self._pending = self._pending, []

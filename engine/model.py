@@ -112,6 +112,7 @@ class Record(_WithObjects):
     recorded_at: datetime
     scope: Labels
     trust: Trust
+    """One that was told untrusted is standard while it is released."""
     author: str | None
     origin: str | None
     session: str | None
@@ -156,7 +157,7 @@ class Record(_WithObjects):
         withdrawn_at = record.state.withdrawn_at
         fields["withdrawn_at"] = None if withdrawn_at is None or withdrawn_at > known_at else times.bound(withdrawn_at)
         fields["scope"] = scopes.decode(record.scope)
-        fields["trust"] = trust.NAMES[record.trust]
+        fields["trust"] = trust.NAMES[trust.effective(record, known_at)]
         fields["metadata"] = json.loads(record.metadata or "{}")
         return cls(**fields)
 
@@ -208,6 +209,8 @@ class Explanation(Result):
     """The fact's claims, or the one record that was asked about."""
     sources: tuple[Record, ...]
     """All that those derive from, at any depth, oldest first. Each names its own sources."""
+    releases: tuple[Record, ...] = ()
+    """What let any of them out of quarantine. The sources of a corroboration are the other authors' records."""
 
 
 class CheckReport(Result):

@@ -57,6 +57,10 @@ def told(record: Record) -> str:
     if record.kind == "alias":
         return f"alias {record.object} is {record.subject}"
     at = f" of {time(record.at)}" if record.at else ""
+    if record.kind == "stub":
+        return f"expired {record.op}{at}"
+    if record.kind == "release":
+        return f"release by {record.op} of {record.target}"
     text = f': "{record.text}"' if record.text else ""
     if record.kind == "procedure":
         return f"procedure {record.subject}{at}{text}"

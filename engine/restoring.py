@@ -7,7 +7,7 @@ from functools import partial
 from itertools import groupby, islice
 from operator import methodcaller
 
-from whilom.engine import audit, receipts, restriction, scanning, upkeep
+from whilom.engine import audit, lineage, receipts, restriction, scanning, upkeep
 from whilom.engine.archives import Item, Part
 from whilom.engine.copying import Arrival, is_free
 from whilom.engine.errors import FileError, FormatError, InputError, WhilomError, shown
@@ -16,7 +16,7 @@ from whilom.engine.ports import Reader, Store, Writer
 from whilom.engine.proofs import CopyReport
 from whilom.engine.records import Head, Match, Record, State
 from whilom.engine.slots import Slots
-from whilom.engine.spelling import Spelling
+from whilom.engine.spelling import Spelling, stored_spellings
 
 Progress = Callable[[str, int, int], None]
 Pair = tuple[str, str]
@@ -40,7 +40,10 @@ def restore(store: Store, tenant: str, parts: Iterator[Part], event: audit.Event
         ids = _load(arrival, parts, lambda seq: progress("Storing", seq, head.seq))
         arrival.write(_check_shelves)
         _put_states(arrival, arrival.write(_withdrawn))
+        # A released alias can widen a restriction, and a restriction can suspend a release.
+        _put_releases(arrival)
         _put_states(arrival, {record.id: record.state for record in arrival.write(restriction.wrong_states)})
+        _put_releases(arrival)
         facts = _rebuild(arrival, lambda done: progress("Computing facts", done, max(done, len(ids))))
         audit_head = arrival.write(partial(_finish, head, event._replace(written=ids)))
     except BaseException:
@@ -103,6 +106,13 @@ def _put_states(arrival: Arrival, states: Mapping[str, State]) -> None:
     waiting = iter(states.items())
     while some := dict(islice(waiting, scanning.PAGE)):
         arrival.write(methodcaller("put_states", some))
+
+
+def _put_releases(arrival: Arrival) -> None:
+    if arrival.write(methodcaller("records", "kind", ["release"], limit=1)):
+        changed = arrival.write(lineage.misreleased)
+        _put_states(arrival, {record.id: record.state for record in changed})
+        arrival.write(lambda tx: tx.put_names(stored_spellings(tx, upkeep.names_at_stake(changed)).values()))
 
 
 def _rebuild(arrival: Arrival, progress: Callable[[int], None]) -> int:

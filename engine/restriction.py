@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
-from whilom.engine import upkeep
+from whilom.engine import lineage, upkeep
 from whilom.engine.lens import Lens
 from whilom.engine.ports import Reader, Writer
 from whilom.engine.records import Record
@@ -53,4 +53,7 @@ def refresh(tx: Writer, done: upkeep.Difference) -> list[Record]:
     changed = wrong_states(tx)
     with upkeep.rebuilding(tx, upkeep.claims_touched(tx, changed), done):
         tx.put_states({record.id: record.state for record in changed})
+    if targets := {record.target for record in changed if record.kind == "release" and record.target}:
+        upkeep.restate(tx, suspended := lineage.restated(tx, targets), done)
+        changed += suspended
     return changed

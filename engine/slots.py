@@ -12,6 +12,7 @@ from whilom.engine.records import Edge, Match, Record, State
 from whilom.engine.spelling import Spelling
 from whilom.engine.timeline import Claim, Timeline, timeline
 from whilom.engine.times import OPEN, UNKNOWN
+from whilom.engine.trust import STANDARD
 
 
 class Slot(NamedTuple):
@@ -105,7 +106,8 @@ class Slots:
                 Edge(
                     *(slot.subject, slot.predicate, start, value, slot.scope, end),
                     *(self.spelling[slot.subject], self.spelling[slot.predicate], term),
-                    max(claim.trust for claim in support),
+                    # One that counts though it was told untrusted has been released.
+                    max(STANDARD, *(claim.trust for claim in support)),
                     contested,
                     tuple(claim.id for claim in support),
                 )

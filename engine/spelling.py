@@ -1,7 +1,8 @@
 """How names are shown: as the first trusted record to name each one spelt it."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
+from whilom.engine import trust
 from whilom.engine.ports import Reader
 from whilom.engine.records import Name, Record
 from whilom.engine.trust import STANDARD
@@ -35,7 +36,7 @@ class Spelling:
 def first_spellings(records: Iterable[Record]) -> dict[str, Name]:
     firsts: dict[str, Name] = {}
     for record in records:
-        trusted = record.trust >= STANDARD
+        trusted = trust.effective(record) >= STANDARD
         for key, spelling in record.names().items():
             if key not in firsts or trusted > firsts[key].trusted:
                 firsts[key] = Name(key, spelling, record.seq, trusted)
@@ -44,3 +45,16 @@ def first_spellings(records: Iterable[Record]) -> dict[str, Name]:
 
 def _outranks(name: Name, known: Name | None) -> bool:
     return known is None or name.trusted > known.trusted
+
+
+def stored_spellings(tx: Reader, keys: Collection[str]) -> dict[str, Name]:
+    found: dict[str, Name] = {}
+    wanted, after = set(keys), 0
+    while wanted and (page := tx.records("name", wanted, after=after, limit=max(100, len(wanted)))):
+        for key, name in first_spellings(page).items():
+            if key in wanted and (name.trusted or key not in found):
+                found[key] = name
+                if name.trusted:
+                    wanted.remove(key)
+        after = page[-1].seq
+    return found

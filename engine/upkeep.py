@@ -8,7 +8,10 @@ from whilom.engine import scopes
 from whilom.engine.lens import Aliases, Lens
 from whilom.engine.ports import Reader, Writer
 from whilom.engine.records import Edge, Record, State
+from whilom.engine.scopes import SHARED
 from whilom.engine.slots import Computed, Slot, Slots
+from whilom.engine.spelling import stored_spellings
+from whilom.engine.trust import STANDARD
 
 
 @dataclass
@@ -100,6 +103,28 @@ def rebuilding(tx: Writer, claims: Collection[Record], done: Difference) -> Iter
     difference = recomputed(slots, stale | _slots_of(slots, claims))
     difference.apply(tx)
     done.note(difference.removed, difference.added)
+
+
+def restate(tx: Writer, changed: Collection[Record], done: Difference) -> None:
+    """Stores these records' new states, with the edges and spellings that follow."""
+    with rebuilding(tx, claims_touched(tx, changed), done):
+        tx.put_states({record.id: record.state for record in changed})
+    respell(tx, names_at_stake(changed), done)
+
+
+def names_at_stake(changed: Iterable[Record]) -> set[str]:
+    """Those whose spelling may change as these records leave quarantine or go back."""
+    return {key for record in changed if record.trust < STANDARD for key in record.names()}
+
+
+def respell(tx: Writer, keys: Collection[str], done: Difference) -> None:
+    """Each name takes the spelling that the stored records give it, or goes if none has it."""
+    if not keys:
+        return
+    known, right = tx.names(keys), stored_spellings(tx, keys)
+    changed = [key for key, name in right.items() if name.spelling != known[key].spelling]
+    with rebuilding(tx, claims_naming(tx, changed, SHARED) if changed else [], done):
+        tx.put_names(right.values(), drop=known.keys() - right.keys())
 
 
 def _slots_of(slots: Slots, claims: Collection[Record]) -> set[Slot]:

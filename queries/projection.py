@@ -69,7 +69,7 @@ def _fact(edge: Edge) -> dict[str, Any]:
 def _record(record: Record, lens: Lens) -> dict[str, Any]:
     withdrawn_at = record.state.withdrawn_at
     fields = record._asdict() | {
-        "trust": trust.NAMES[record.trust],
+        "trust": trust.NAMES[trust.effective(record, lens.known_at)],
         "withdrawn_at": withdrawn_at if withdrawn_at is not None and withdrawn_at <= lens.known_at else None,
     }
     return {

@@ -171,6 +171,9 @@ def explain(explanation: Explanation) -> None:
         notes = ", ".join(filter(None, (phrases.record_notes(record), record.id)))
         output.say(f"{indent}{phrases.told(record)}  ({notes})")
         stack += [(by_id[id], depth + 1) for id in reversed((*record.sources, record.target)) if id in by_id]
+    for release in explanation.releases:
+        others = f", with {', '.join(release.sources)}" if release.sources else ""
+        output.say(f"{phrases.told(release)}{others}  ({release.id})")
 
 
 def _claims(args: Namespace) -> None:

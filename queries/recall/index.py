@@ -35,7 +35,7 @@ SUMMARY = "op:summary"
 
 _COLUMNS: dict[str, Any] = {
     **dict.fromkeys(("seq", "recorded_at", "withdrawn_at", "start", "end", "dated"), np.int64),
-    **dict.fromkeys(("part", "scope", "session", "slot", "predicate", "previous", "following"), np.int32),
+    **dict.fromkeys(("part", "scope", "session", "slot", "predicate", "previous", "following", "chars"), np.int32),
     **dict.fromkeys(("kind", "trust"), np.int8),
     **dict.fromkeys(("length", "importance"), np.float32),
     **dict.fromkeys(("asks", "assistant", "restricted", "embedded"), np.bool_),
@@ -138,7 +138,7 @@ class Index:
             previous = self._last_turns.get(session, -1)
             if in_session:
                 self._last_turns[session] = row
-            place = row - first, scope, session, slot, predicate, previous, -1
+            place = row - first, scope, session, slot, predicate, previous, -1, len(text)
             yield *span, *place, kind, record.trust, len(found), importance, "?" in text, *flags
 
     def _number(self, series: str, key: object) -> int:

@@ -32,6 +32,9 @@ class Visible:
             told &= np.fromiter(map(seen, scopes), bool, len(scopes))[all["scope"]]
         self._told = told
         self._counts = counts = told & (all["withdrawn_at"] > lens.known_at)
+        for id, kept in lens.instead.items():
+            if not kept and (rows := index.rows_of.get(id)):
+                counts[rows.start : rows.stop] = False
         lasts = all["kind"] == PROCEDURE
         in_time = (all["kind"] == FACT) | (((all["start"] >= since) | lasts) & (all["start"] < before))
         self.rows = np.flatnonzero(counts & in_time & (all["kind"] != UNSEARCHED))
