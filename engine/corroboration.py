@@ -5,9 +5,9 @@ sources. So nobody can stretch what others said, and the statement holds from wh
 """
 
 from collections.abc import Collection, Iterator, Sequence
-from itertools import islice
+from itertools import combinations, islice
 
-from whilom.engine import names, settings, statements, trust, words
+from whilom.engine import names, scanning, settings, statements, trust, words
 from whilom.engine.lens import Aliases, Lens, Vantages
 from whilom.engine.lineage import CORROBORATION, REJECTION
 from whilom.engine.ports import Reader
@@ -81,6 +81,24 @@ def broken(records: Collection[Record], gone: Collection[str]) -> list[Record]:
         and record.state.withdrawn_at is None
         and any(parent in gone for parent in record.parents)
     ]
+
+
+def unmasked(tx: Reader, alias: Record) -> list[Record]:
+    """The standing corroborations in which an alias that now counts shows two authors to be one."""
+    if alias.op != "entity" or not Lens().counts(alias) or not tx.records("kind", ["release"], limit=1):
+        return []
+    aliases = Aliases(tx, Lens(), None, near=alias.scope)
+    aliases.learn(alias.names())
+    keys = aliases.members(alias.subject_key)
+    theirs = {record.id for key in keys for record in scanning.containing(tx, key.removeprefix(names.ENTITY))}
+    later = tx.reach(theirs, down=True)
+    found = []
+    for release in broken(later, {record.id for record in later}):
+        members = tx.records("id", release.parents)
+        voices = filter(None, map(Voices(tx, members, None, ()).speaker, members))
+        if any(not one.isdisjoint(other) for one, other in combinations(voices, 2)):
+            found.append(release)
+    return found
 
 
 def renewals(tx: Reader, doomed: Collection[Record]) -> list[Record]:

@@ -237,6 +237,16 @@ class Ledger:
         with upkeep.rebuilding(self.tx, upkeep.claims_touched(self.tx, [alias]), self.difference):
             self._pending.append(alias)
             self._flush()
+        self._unmask(alias)
+
+    def _unmask(self, alias: Record) -> None:
+        """Each retraction cites the alias, so that erasing the alias brings the release back."""
+        releases = corroboration.unmasked(self.tx, alias)
+        for release in releases:
+            draft = Record(new_id(), "retraction", scope=release.scope, target=release.id, sources=(alias.id,))
+            self._store_retraction(self._placed(draft))
+            self.written.append(draft.id)
+        self._corroborate_again(releases)
 
     def _store_retraction(self, retraction: Record) -> None:
         self._pending.append(retraction)
@@ -252,7 +262,10 @@ class Ledger:
     def _store_release(self, release: Record) -> None:
         self._pending.append(release)
         self._flush()
-        self._restate(lineage.restated(self.tx, [release.target or ""]))
+        self._restate(changed := lineage.restated(self.tx, [release.target or ""]))
+        for record in changed:
+            if record.kind == "alias":
+                self._unmask(record)
 
     def _restate(self, changed: Sequence[Record]) -> None:
         upkeep.restate(self.tx, changed, self.difference)

@@ -29,7 +29,9 @@ def _list(args: Namespace) -> None:
         found = mem.quarantined(kinds=args.kind)
     if args.json:
         return output.as_json(found)
-    empty = "Nothing waits in quarantine" + ("." if args.any_scope else " in this scope. --any-scope lists every scope.")
+    empty = "Nothing waits in quarantine" + (
+        "." if args.any_scope else " in this scope. --any-scope lists every scope."
+    )
     return output.table(("id", "times", "told", "notes"), map(_row, found), empty)
 
 

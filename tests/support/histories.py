@@ -22,6 +22,8 @@ class History:
         options = {"trust": TRUST[told.trust], "sources": [ids[seq] for seq in told.sources], **more}
         if told.op == "retract":
             return writer.retract(ids[told.target], **options)
+        if told.op == "approve":
+            return writer.approve(ids[told.target])
         if told.op == "alias":
             kind = "predicate" if told.subject.lower() in "pq" else "entity"
             return writer.alias(told.subject, told.value, kind=kind, **options)
@@ -36,9 +38,15 @@ class History:
             report = self.write(self.view(told.scope), told, self.ids(), **more)
         except whilom.ScopeError:
             return
+        if report.duplicate:
+            return
         trust = min([told.trust, *(record.trust for record in self.log if record.seq in told.sources)])
-        self.log.append(replace(told, trust=trust))
+        inherits = trust < 1 <= told.trust and told.op not in ("alias", "retract") and self.are_free(told.sources)
+        self.log.append(replace(told, trust=trust, inherits=inherits))
         self.reports[told.seq] = report
+
+    def are_free(self, seqs):
+        return set(seqs) <= naive.out_of_quarantine(self.log)
 
     def tell_together(self, several):
         with self.mem.batch() as batch:

@@ -25,6 +25,8 @@ class Told:
     trust: int = 1
     sources: tuple = ()
     target: int | None = None
+    inherits: bool = False
+    """It is untrusted only through its sources."""
 
     @property
     def begins(self):
@@ -115,13 +117,28 @@ class Slot:
         return facts
 
 
-def counting(log, known, min_trust):
-    log = [record for record in log if record.seq <= known]
+def withdrawn(log):
     gone = {record.target for record in log if record.op == "retract" and record.trust >= 1}
     for record in log:
         if record.op != "retract" and gone & set(record.sources):
             gone.add(record.seq)
-    return [r for r in log if r.op != "retract" and r.seq not in gone and r.trust >= min_trust]
+    return gone
+
+
+def out_of_quarantine(log):
+    gone, free = withdrawn(log), set()
+    approved = {record.target for record in log if record.op == "approve" and record.seq not in gone}
+    for record in log:
+        if record.trust >= 1 or record.seq in approved or (record.inherits and set(record.sources) <= free):
+            free.add(record.seq)
+    return free
+
+
+def counting(log, known, min_trust):
+    log = [record for record in log if record.seq <= known]
+    standing = out_of_quarantine(log) - withdrawn(log)
+    raised = [replace(record, trust=max(record.trust, 1)) for record in log if record.seq in standing]
+    return [record for record in raised if record.op not in ("retract", "approve") and record.trust >= min_trust]
 
 
 def aliases(log, known, min_trust):
@@ -131,7 +148,7 @@ def aliases(log, known, min_trust):
 def history(log, reader, known=999, min_trust=1):
     """Every fact that a reader with these labels sees, from the records up to `known`. None reads any scope."""
     counted = [record for record in counting(log, known, min_trust) if reader is None or record.scope <= reader]
-    trust = {record.seq: record.trust for record in log}
+    trust = {record.seq: record.trust for record in counted}
 
     slots = {}
     for claim in counted:
