@@ -192,7 +192,8 @@ class Ledger:
 
     def _source_time(self, record: Record) -> int:
         sources = (self._by_id[id] for id in record.sources)
-        return max((s.at for s in sources if s.kind == "episode" and s.at is not None), default=self.now)
+        episodes = (s for s in sources if (s.op if s.kind == "stub" else s.kind) == "episode")
+        return max((episode.at for episode in episodes if episode.at is not None), default=self.now)
 
     def _with_alias_kind(self, alias: Record) -> Record:
         """Two names are predicates if one is in use as a predicate, and neither as an entity."""
