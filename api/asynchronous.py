@@ -9,6 +9,7 @@ from types import TracebackType
 from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar, get_origin
 
 from whilom import memory
+from whilom.conversations import Conversation
 from whilom.engine.errors import InputError, shown
 from whilom.engine.model import Scope
 from whilom.memory import Memory
@@ -88,6 +89,22 @@ class AsyncBatch(_Twin[Batch]):
         await asyncio.to_thread(self.sync.__exit__, kind, error, trace)
 
 
+class AsyncConversation(_Twin[Conversation]):
+    add = _awaited(Conversation.add)
+    cached = _awaited(Conversation.cached)
+    context = _awaited(Conversation.context)
+    finish = _awaited(Conversation.finish)
+    jot = _awaited(Conversation.jot)
+    recall = _awaited(Conversation.recall)  # type: ignore[arg-type]  # Its **options could hold "self".
+    scratchpad = _awaited(Conversation.scratchpad)
+    set_block = _awaited(Conversation.set_block)
+    tool_result = _awaited(Conversation.tool_result)
+
+    @property
+    def session(self) -> str:
+        return self.sync.session
+
+
 class AsyncMemory(_Twin[Memory]):
     """A `Memory` whose methods are awaited. Cancelling a call stops the wait: one that has begun runs to its end."""
 
@@ -107,6 +124,7 @@ class AsyncMemory(_Twin[Memory]):
     audit_head = _awaited(Memory.audit_head)
     audit_log = _streamed(Memory.audit_log)
     audit_retention = _awaited(Memory.audit_retention)
+    blocks = _awaited(Memory.blocks)
     changes = _awaited(Memory.changes)
     check = _awaited(Memory.check)
     claims = _awaited(Memory.claims)
@@ -118,6 +136,7 @@ class AsyncMemory(_Twin[Memory]):
     erase_many = _awaited(Memory.erase_many)
     export = _awaited(Memory.export)
     facts = _awaited(Memory.facts)
+    find_procedures = _awaited(Memory.find_procedures)
     history = _awaited(Memory.history)
     import_archive = _awaited(Memory.import_archive)
     import_chat = _awaited(Memory.import_chat)
@@ -129,11 +148,15 @@ class AsyncMemory(_Twin[Memory]):
     import_rdf = _awaited(Memory.import_rdf)
     index = _awaited(Memory.index)
     iter_facts = _streamed(Memory.iter_facts)
+    minimisation = _awaited(Memory.minimisation)
+    minimise = _awaited(Memory.minimise)
     neighbours = _awaited(Memory.neighbours)
     note = _awaited(Memory.note)
+    outcome = _awaited(Memory.outcome)
     page_facts = _awaited(Memory.page_facts)
     plan_erasure = _awaited(Memory.plan_erasure)
     procedure = _awaited(Memory.procedure)
+    procedures = _awaited(Memory.procedures)
     recall = _awaited(Memory.recall)
     receipts = _awaited(Memory.receipts)
     recipients = _awaited(Memory.recipients)
@@ -150,11 +173,14 @@ class AsyncMemory(_Twin[Memory]):
     scrub = _awaited(Memory.scrub)
     set = _awaited(Memory.set)
     set_audit_retention = _awaited(Memory.set_audit_retention)
+    set_block = _awaited(Memory.set_block)
+    set_minimisation = _awaited(Memory.set_minimisation)
     shortest_path = _awaited(Memory.shortest_path)
     sparql = _awaited(Memory.sparql)
     to_networkx = _awaited(Memory.to_networkx)
     unrestrict = _awaited(Memory.unrestrict)
     unsuppress = _awaited(Memory.unsuppress)
+    usage = _awaited(Memory.usage)
     verify = _awaited(Memory.verify)
     verify_audit = _awaited(Memory.verify_audit)
     why = _awaited(Memory.why)
@@ -174,6 +200,9 @@ class AsyncMemory(_Twin[Memory]):
     def batch(self) -> AsyncBatch:
         return AsyncBatch(self.sync.batch())
 
+    def conversation(self, session: str) -> AsyncConversation:
+        return AsyncConversation(self.sync.conversation(session))
+
     async def __aenter__(self) -> Self:
         return self
 
@@ -188,6 +217,7 @@ class AsyncMemory(_Twin[Memory]):
 
 
 _complete(AsyncMemory, Memory)
+_complete(AsyncConversation, Conversation)
 
 
 def synchronous(mem: Memory | AsyncMemory) -> Memory:

@@ -37,6 +37,8 @@ def test_calls_views_batches_and_streams_work_and_the_block_closes_the_store(tmp
             assert (priya.tenant, priya.scope, len(batch.added)) == ("acme", {"user": "priya"}, 5)
             assert sorted([fact.object async for fact in priya.iter_facts("Acme")]) == [0, 1, 2, 3, 4]
             assert await mem.facts("Acme") == []
+            await priya.conversation("s1").jot("goal", "Count the tools")
+            assert (await priya.conversation("s1").scratchpad()).entries[0].text == "Count the tools"
             with pytest.raises(whilom.TimeError):
                 await mem.facts(as_of="soonish")
         with pytest.raises(whilom.StoreError):

@@ -1,0 +1,18 @@
+"""The error for an extra that isn't installed."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from whilom.engine.errors import WhilomError
+
+
+class _Missing(WhilomError, ImportError):
+    pass
+
+
+@contextmanager
+def needing(extra: str) -> Iterator[None]:
+    try:
+        yield
+    except ImportError as error:
+        raise _Missing(f"This needs an extra ({error}). Run: pip install 'whilom[{extra}]'") from error
