@@ -1,5 +1,6 @@
 """Reads a rate card, and writes a blank one."""
 
+import unicodedata
 from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
@@ -61,6 +62,8 @@ def _rate(cells: dict[str, str], *, decimal_comma: bool) -> Rate:
                 f"The {name} {shown(fields[name])} is no plain number, or its separator could mark thousands or "
                 "decimals. Write it as 1234.5000, with no currency sign, or leave it blank."
             ) from None
+    if "currency" in fields:
+        fields["currency"] = unicodedata.normalize("NFKC", fields["currency"])
     if "date" in fields:
         fields["date"] = times.to_datetime(times.instant(fields["date"], "The date")).date()
     try:
