@@ -33,6 +33,7 @@ _VENDORS = {
     "telegram_token": "TelegramBotTokenDetector",
     "twilio": "TwilioKeyDetector",
 }
+_BLOB = 600
 _RUN = re.compile(r"(?a)[\w+/=.:-]{20,}")
 # What is worth importing detect-secrets for: a stretch with upper case and digits, or one of its lower-case forms.
 _RANDOM = re.compile(r"(?a)[A-Z][a-z]{0,9}\d|\d[a-z]{0,9}[A-Z](?![\d:]{8})|[A-Z]{16}|xox.-|-us\d|_live_|gh._|gl\w+-")
@@ -130,13 +131,12 @@ def is_region(code: str) -> bool:
 
 def _keys(text: str) -> Spans:
     for run in _RUN.finditer(text):
-        yield from (match.span() for match in _NEWER_KEYS.finditer(text, *run.span()))
+        yield from (match.span() for match in _NEWER_KEYS.finditer(text, *run.span()) if _begins(match, run))
         for pattern in _vendors_patterns() if _RANDOM.search(run[0]) else ():
             position = run.start()
             while match := pattern.search(text, position, run.end()):
                 position = match.end()
-                # Inside a longer word it is chance, as in a base64 image.
-                if match.start() == run.start() or not text[match.start() - 1].isalnum():
+                if _begins(match, run):
                     position = (_REST.match(text, position, run.end()) or match).end()
                     yield match.start(), position
     yield from (match.span() for match in _PRIVATE_KEY.finditer(text))
@@ -145,6 +145,12 @@ def _keys(text: str) -> Spans:
         for match in _IN_A_HEADER.finditer(text)
         if not match[1].replace("-", "").islower() or _is_key(match[1])
     )
+
+
+def _begins(key: re.Match[str], run: re.Match[str]) -> bool:
+    """Inside a word, or inside a blob such as a base64 image, a match is chance."""
+    before = run.string[key.start() - 1] if key.start() > run.start() else ":"
+    return before in ":=" if run.end() - run.start() > _BLOB else not before.isalnum()
 
 
 @cache

@@ -1,8 +1,13 @@
 """Whilom: a temporal knowledge-graph memory for AI agents."""
 
+from typing import TYPE_CHECKING
+
 from whilom.config import Config
+from whilom.context.results import Context, ContextTokens, CoreBlock, Scratchpad, ScratchpadEntry, ToolResult
+from whilom.conversations import Conversation
 from whilom.copies import backup, copy
 from whilom.costs import cost
+from whilom.engine.consolidated import ConsolidationReport
 from whilom.engine.costs import CostLine, Rate, Worksheet
 from whilom.engine.cypher import (
     CypherError,
@@ -14,6 +19,7 @@ from whilom.engine.cypher import (
     Relationship,
     UnsupportedCypherError,
 )
+from whilom.engine.decay import ForgettingPolicy
 from whilom.engine.errors import (
     AmbiguousDateError,
     EmbedderMismatchError,
@@ -31,7 +37,7 @@ from whilom.engine.errors import (
     WhilomError,
     WithheldError,
 )
-from whilom.engine.inference import Embedder, Reranker
+from whilom.engine.inference import Completion, Embedder, LanguageModel, Reranker, Tokens
 from whilom.engine.minimisation import Minimisation
 from whilom.engine.model import (
     Change,
@@ -60,14 +66,31 @@ from whilom.engine.proofs import (
     Verification,
 )
 from whilom.engine.recalled import Applied, Contradiction, IndexReport, Recall, RecallItem, Signal, TimePhrase
+from whilom.engine.retention import Expired, ExpiryReport, Spared
+from whilom.engine.reviewed import Review, Statement
 from whilom.engine.scopes import ANY
+from whilom.engine.tuned import Fitted, TuningReport
 from whilom.engine.usage import Usage
 from whilom.engine.values import Literal
 from whilom.memory import Memory, open
 from whilom.queries.exports import ExportReport
+from whilom.queries.procedures import FoundProcedure, Procedure
 from whilom.queries.saved import QueryParameter, SavedQuery, saved_queries
 from whilom.recall import needs_recall
 from whilom.writes import Batch, Pending
+
+if TYPE_CHECKING:
+    from whilom.asynchronous import AsyncMemory
+else:
+
+    def __getattr__(name: str) -> object:
+        """asyncio is slow to import, and the command line has no use for it."""
+        if name != "AsyncMemory":
+            raise AttributeError(f"module 'whilom' has no attribute {name!r}")
+        from whilom.asynchronous import AsyncMemory
+
+        return AsyncMemory
+
 
 __version__ = "0.1.0"
 
@@ -75,14 +98,21 @@ __all__ = [
     "ANY",
     "AmbiguousDateError",
     "Applied",
+    "AsyncMemory",
     "AuditCheck",
     "AuditEntry",
     "Batch",
     "Change",
     "CheckReport",
+    "Completion",
     "Config",
+    "ConsolidationReport",
+    "Context",
+    "ContextTokens",
     "Contradiction",
+    "Conversation",
     "CopyReport",
+    "CoreBlock",
     "CostLine",
     "CypherError",
     "CypherResult",
@@ -91,16 +121,22 @@ __all__ = [
     "Embedder",
     "EmbedderMismatchError",
     "ErasurePlan",
+    "Expired",
+    "ExpiryReport",
     "Explanation",
     "ExportReport",
     "Fact",
     "FileError",
+    "Fitted",
+    "ForgettingPolicy",
     "FormatError",
+    "FoundProcedure",
     "GraphPath",
     "ImportReport",
     "IndexReport",
     "InputError",
     "KeyConflictError",
+    "LanguageModel",
     "LimitError",
     "Literal",
     "Memory",
@@ -112,6 +148,7 @@ __all__ = [
     "Page",
     "Pending",
     "PlanChangedError",
+    "Procedure",
     "QueryParameter",
     "Rate",
     "Reached",
@@ -124,14 +161,22 @@ __all__ = [
     "Relationship",
     "Reranker",
     "Restriction",
+    "Review",
     "SavedQuery",
     "ScopeError",
+    "Scratchpad",
+    "ScratchpadEntry",
     "Signal",
     "SkippedRow",
+    "Spared",
+    "Statement",
     "StoreError",
     "SubjectReport",
     "TimeError",
     "TimePhrase",
+    "Tokens",
+    "ToolResult",
+    "TuningReport",
     "UnavailableError",
     "UnsupportedCypherError",
     "Usage",

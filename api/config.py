@@ -28,6 +28,9 @@ _APPLIED = "configured"
 _POLICIES = {
     "required_labels": "require_labels",
     "minimisation": "set_minimisation",
+    "corroborators": "set_corroborators",
+    "forgetting": "set_forgetting",
+    "auto_consolidation": "set_auto_consolidation",
     "audit_days": "set_audit_retention",
 }
 

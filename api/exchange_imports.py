@@ -156,12 +156,12 @@ class ExchangeImports(Viewpoint):
         return ImportReport(
             rows=total + len(bad),
             stored=outcome.stored,
-            unchanged=total - outcome.stored - len(outcome.suppressed),
+            unchanged=total - outcome.stored - len(outcome.suppressed) - len(outcome.screened.withheld),
             ended=outcome.ended,
-            skipped=tuple(bad),
+            skipped=(*bad, *outcome.screened.skipped()),
             suppressed=tuple(outcome.suppressed),
             origin=like.origin or "",
-            notes=tuple(notes.values()),
+            notes=(*notes.values(), *outcome.screened.notes()),
         )
 
     def _check_restorable(self) -> None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from whilom.engine import drafts, names, scopes, suppression, upkeep, values, words
 from whilom.engine.importing import Import
 from whilom.engine.ledger import Ledger
+from whilom.engine.minimisation import Screened
 from whilom.engine.records import Match, Record, new_id
 from whilom.engine.resources import Graph, Naming, Ref, Statement, digest
 from whilom.engine.rows import Row
@@ -17,6 +18,7 @@ class Outcome(NamedTuple):
     stored: int
     ended: int
     suppressed: list[int]
+    screened: Screened
     qualified: list[str]
     """The names that had to be set apart from another resource's."""
 
@@ -38,7 +40,7 @@ def store(
     graph: Graph, like: Record, snapshot: Snapshot | None, progress: Callable[[int], None], outer: Ledger
 ) -> Outcome:
     tx = outer.tx
-    ledger = _AliasesTogether(tx, outer.caller, outer.now)
+    ledger = _AliasesTogether(tx, outer.caller, outer.now, screen=outer.screen)
     naming = Naming(tx, graph, like)
     suppressed = suppression.Suppressed(tx)
     barred = _barred(suppressed, graph, naming, like.scope) if suppressed else set()
@@ -57,11 +59,15 @@ def store(
         _alias(naming.marks(ref), ref, naming.names[ref], id) for ref, id in naming.new_ids.items() if ref in used
     ]
     identities = [alias for alias in identities if not (suppressed and suppressed.found_in(alias))]
-    joins = [
-        _alias(like._replace(key=_join_key(like, ref, other)), ref, naming.names[ref], naming.names[other])
-        for _, ref, other in same
+    numbered = [
+        (number, _alias(like._replace(key=_join_key(like, ref, other)), ref, naming.names[ref], naming.names[other]))
+        for number, ref, other in same
         if ref.key(naming.names[ref]) != ref.key(naming.names[other])
     ]
+    # An IRI that can't be stored only costs its name the link to it.
+    identities = [alias for alias in identities if Screened().admit(ledger, 0, alias)]
+    screened = Screened()
+    joins = [join for number, join in numbered if screened.admit(ledger, number, join)]
     with upkeep.rebuilding(tx, upkeep.claims_touched(tx, [*identities, *joins]), upkeep.Difference()):
         told = ledger.tell([*identities, *joins], guarded=False)
     joined = sum(not join.duplicate for join in told[len(identities) :])
@@ -75,7 +81,8 @@ def store(
         counts = job.rows(ledger, _not_imported_yet(ledger, rows, job))
     outer.written += ledger.written
     qualified = sorted(naming.names[ref] for ref in naming.qualified & used)
-    return Outcome(counts.stored + joined, counts.ended, sorted(left_out.union(counts.suppressed)), qualified)
+    screened.include(counts.screened)
+    return Outcome(counts.stored + joined, counts.ended, sorted(left_out.union(counts.suppressed)), screened, qualified)
 
 
 def is_mentioned(suppressed: suppression.Suppressed, scope: str, *terms: str) -> bool:

@@ -85,6 +85,7 @@ def test_a_secret_is_removed_and_the_rest_is_kept(minimise, kind, text, secret):
         "Order 4111 1111 1111 1112, at 1717243200000000, is 3.4111111111111111 kg.",
         "commit 9fceb02d0ae598e95dc970b74767f19372d61af8, id 3f2b8c1e-7d4a-4e9b-a1c6-5d8e2f7b9a30",
         "The bearer of-good-and-bad-news sat at the task-force-for-the-2024-annual-general-meeting-plans.",
+        f"data:image/png;base64,{NOISE * 3}-{KEYS[3]}_{KEYS[4]}/{NOISE * 3}",
         "Pin 12 is ground; spin 2024 had it.",
         "Mail ada@example.org or call +44 20 7946 0958.",
     ],

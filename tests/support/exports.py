@@ -10,6 +10,7 @@ import whilom
 from support.histories import SCOPES, History
 from support.ticks import tick
 from whilom import Literal
+from whilom.access import create_token
 
 SCALE = int(os.environ.get("WHILOM_TEST_SCALE", "1"))
 SYNTAXES = ("ttl", "trig", "nq", "jsonld")
@@ -59,6 +60,20 @@ def tell_every_kind(mem, folder):
     mem.scoped(region="IN").set("Acme", "plan", "Local", valid_from="2024-07-01")
     (folder / "dump.csv").write_text("subject,predicate,object\nAcme,uses,SSO\n")
     mem.import_file(folder / "dump.csv", snapshot="2024-03-01")
+    mem.approve(mem.note("Unchecked.", trust="untrusted").id)
+    trip = mem.conversation("s9")
+    trip.add("Hi.")
+    trip.jot("goal", "Ship")
+    trip.tool_result("ls", {"p": 1}, "")
+    trip.set_block("human", "Likes tea.")
+    trip.set_block("human", "Likes green tea.")
+    mem.procedure("deploy", "Ship it.", steps=["Build."])
+    mem.outcome("deploy", True)
+    mem.pin(mem.note("Keep me.").id)
+    mem.remember("Forget Acme.", importance=0, session="s2")
+    mem.set_forgetting(importance_floor=0.01)
+    mem.expire()
+    create_token(mem, roles=["read"], scope={"user": "x"}, author="X", name="laptop", expires="2999-01-01")
     mem.set("Ben Ruiz", "city", "Porto", valid_from="2020")
     mem.restrict("Ben Ruiz")
     mem.set("Priya Nair", "city", "Lyon")
