@@ -67,7 +67,6 @@ from whilom.engine.proofs import (
 )
 from whilom.engine.recalled import Applied, Contradiction, IndexReport, Recall, RecallItem, Signal, TimePhrase
 from whilom.engine.retention import Expired, ExpiryReport, Spared
-from whilom.engine.reviewed import Review, Statement
 from whilom.engine.scopes import ANY
 from whilom.engine.tuned import Fitted, TuningReport
 from whilom.engine.usage import Usage
@@ -161,7 +160,6 @@ __all__ = [
     "Relationship",
     "Reranker",
     "Restriction",
-    "Review",
     "SavedQuery",
     "ScopeError",
     "Scratchpad",
@@ -169,7 +167,6 @@ __all__ = [
     "Signal",
     "SkippedRow",
     "Spared",
-    "Statement",
     "StoreError",
     "SubjectReport",
     "TimeError",
