@@ -71,7 +71,7 @@ def _strings(value: object) -> Iterator[str]:
 
 def indexed(record: Record) -> set[str]:
     """What a store indexes, so that erasure finds a name without reading every record."""
-    return words("\n".join([*texts(record), record.rectifies or ""]))
+    return words("\n".join([*texts(record), record.rectifies or "", *record.supersedes]))
 
 
 def mentions(text: str, name: str) -> bool:

@@ -22,17 +22,9 @@ def pytest_terminal_summary(terminalreporter):
 
 @pytest.fixture(autouse=True)
 def _no_settings_from_outside(monkeypatch):
-    for name in (
-        "WHILOM_STORE",
-        "WHILOM_TENANT",
-        "WHILOM_ACTOR",
-        "WHILOM_EMBEDDER",
-        "WHILOM_RERANKER",
-        "WHILOM_TOKENIZER",
-        "WHILOM_NEO4J_USER",
-        "WHILOM_NEO4J_PASSWORD",
-    ):
-        monkeypatch.delenv(name, raising=False)
+    for name in list(os.environ):
+        if name.startswith("WHILOM_") and not name.startswith("WHILOM_TEST_") and name != "WHILOM_DATA":
+            monkeypatch.delenv(name)
 
 
 @pytest.fixture(scope="session")
@@ -58,7 +50,7 @@ def second_neo4j():
 def data():
     folder = Path(os.environ.get("WHILOM_DATA") or Path(__file__).parents[2] / "shared" / "data")
     if not folder.is_dir():
-        unavailable(f"no data at {folder}. Set WHILOM_DATA; docs/testing.md says what goes there.")
+        unavailable(f"no data at {folder}. Set WHILOM_DATA; docs/development.md says what goes there.")
     return folder.resolve()
 
 

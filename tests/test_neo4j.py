@@ -74,13 +74,12 @@ def test_check_finds_and_repairs_an_edit_made_in_cypher(mem, cypher):
     assert [fact.valid_to for fact in (*report.unexpected, *report.missing)] == [utc(2024, 1, 1), None]
 
 
-def test_a_newer_format_is_refused(place, mem, cypher):
-    cypher("MATCH (s:WhilomStore) SET s.format = s.format + 1")
-    try:
-        with pytest.raises(whilom.FormatError, match="Upgrade"):
-            place.open()
-    finally:
-        cypher("MATCH (s:WhilomStore) SET s.format = s.format - 1")
+def test_a_newer_format_is_refused(place, mem, cypher, monkeypatch):
+    # The release is made older, not the store newer, since other tests are opening the same server.
+    ((stored,),) = cypher("MATCH (s:WhilomStore) RETURN s.format")
+    monkeypatch.setattr("whilom.adapters.stores.neo4j.FORMAT", stored - 1)
+    with pytest.raises(whilom.FormatError, match="Upgrade"):
+        place.open()
 
 
 def test_credentials_come_from_the_environment_and_the_database_from_the_path(place, mem, monkeypatch):

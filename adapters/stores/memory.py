@@ -184,13 +184,11 @@ class _Tenant:
 
     def _link(self, record: Record) -> None:
         self.lineage.add_node(record.id, record=record)
-        self._seqs.add(record.seq)
         self.lineage.add_edges_from((record.id, parent) for parent in record.parents)
         self._enter(record)
 
     def _unlink(self, record: Record) -> None:
         self.lineage.remove_node(record.id)
-        self._seqs.remove(record.seq)
         self._strike(record)
 
     def _rewrite(self, record: Record) -> None:
@@ -200,12 +198,15 @@ class _Tenant:
         node["record"] = record
 
     def _enter(self, record: Record) -> None:
+        if record.kind != "stub":
+            self._seqs.add(record.seq)
         for entry in _entries(record):
             self._ids[entry].add(record.id)
         if record.kind == "claim":
             self._claims.add(record)
 
     def _strike(self, record: Record) -> None:
+        self._seqs.discard(record.seq)
         for entry in _entries(record):
             self._ids[entry].remove(record.id)
             if not self._ids[entry]:

@@ -230,7 +230,7 @@ class Rows:
         # Only restricted records have the property, so that its index holds no others.
         node["restricted"] = record.state.restricted or None
         node |= {
-            "trust": trust.NAMES[record.trust],
+            "trust": trust.NAMES[trust.effective(record)],
             "words": " ".join([self._tenant_word, *words.indexed(record)]),
         }
         for field in ("object", "replacing"):
@@ -247,7 +247,10 @@ class Rows:
 
     def put_states(self, states: Mapping[str, State]) -> None:
         self._each(
-            f"""WITH row, row[0] AS id {_BY_ID} SET r.withdrawn_at = {_datetime("row[1]")},
+            f"""WITH row, row[0] AS id {_BY_ID}
+            SET r.trust = CASE WHEN row[5] IS NULL AND r.released IS NULL THEN r.trust
+                WHEN size(row[5]) % 2 = 1 THEN 'standard' ELSE 'untrusted' END
+            SET r.withdrawn_at = {_datetime("row[1]")},
             r.restricted = CASE WHEN row[2] THEN true END,
             r.until = row[3], r.horizon = CASE WHEN r:Claim THEN row[4] END, r.released = row[5]""",
             [[id, *state[:3], _horizon(state), state.released or None] for id, state in states.items()],
@@ -292,7 +295,8 @@ class Rows:
         self._each(f"{subject} CREATE (end:Value) SET end = row[10], end.tenant = $tenant {fact}", to_values)
 
     def put_vectors(self, vectors: Mapping[int, bytes]) -> None:
-        self._each(f"WITH row, row[0] AS seq {_BY_SEQ} SET r.vector = row[1]", [list(row) for row in vectors.items()])
+        cypher = f"WITH row, row[0] AS seq {_BY_SEQ} WHERE NOT r:Stub SET r.vector = row[1]"
+        self._each(cypher, [list(row) for row in vectors.items()])
 
     def put_items(self, shelf: str, items: Mapping[str, str | None]) -> None:
         item = "(i:WhilomItem {tenant: $tenant, shelf: row[0], key: row[1]})"
@@ -346,7 +350,8 @@ def _record(row: list[Any]) -> Record:
     withdrawn_at, restricted, until, horizon, released = row[-5:]
     horizon = None if horizon == _NO_HORIZON else horizon
     state = State(withdrawn_at, bool(restricted), until, horizon, tuple(released or ()))
-    fields[5] = trust.level(fields[5])
+    # The node shows analysts the trust that a release gave it.
+    fields[5] = trust.UNTRUSTED if released else trust.level(fields[5])
     if fields[1] == "claim":
         fields[-2:] = (
             UNKNOWN if fields[-2] is None else fields[-2],

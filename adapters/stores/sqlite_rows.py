@@ -218,7 +218,7 @@ class Rows:
 
     def put_vectors(self, vectors: Mapping[int, bytes]) -> None:
         rows = [(vector, self._base + seq) for seq, vector in vectors.items()]
-        self._each("REPLACE INTO vectors SELECT n, ? FROM records WHERE n = ?", rows)
+        self._each("REPLACE INTO vectors SELECT n, ? FROM records WHERE n = ? AND kind != 'stub'", rows)
 
     def put_items(self, shelf: str, items: Mapping[str, str | None]) -> None:
         rows = [(self._tenant, shelf, key, value) for key, value in items.items()]
