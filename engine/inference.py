@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
+from whilom.engine.errors import ModelError
+
 
 @runtime_checkable
 class Embedder(Protocol):
@@ -37,6 +39,14 @@ class Tokens(NamedTuple):
     retries: int = 0
     retry_input: int = 0
     retry_output: int = 0
+
+
+class FailedCall(ModelError):
+    """A call to a language model gave nothing usable. It may have used `tokens` all the same."""
+
+    def __init__(self, message: str, tokens: Tokens | None = None) -> None:
+        super().__init__(message)
+        self.tokens = tokens or Tokens()
 
 
 class Completion(NamedTuple):

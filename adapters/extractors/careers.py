@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from whilom.adapters.extractors import lexicon, phrases
 from whilom.adapters.extractors.lexicon import listed
-from whilom.adapters.extractors.rules import Finding, Match, rule
+from whilom.adapters.extractors.rules import Finding, Match, Op, rule
 from whilom.adapters.extractors.sentences import Words, spelt
 from whilom.engine.extraction import SPEAKER
 from whilom.engine.values import Literal
@@ -52,8 +52,8 @@ def _jobs(match: Match, words: Words, *, sure: bool, only: bool) -> Iterator[Fin
         former = found[0].text in _FORMER
         if not (found := found[former:]) or not ((sure and not at) or _is_job(match, found, rest)):
             return
-        op = "end" if former else "set" if only and len(listing) == 1 else "add"
-        yield Finding(op, "job", phrases.literal(found))  # type: ignore[arg-type]
+        op: Op = "end" if former else "set" if only and len(listing) == 1 else "add"
+        yield Finding(op, "job", phrases.literal(found))
         yield from (each._replace(op="end") if former else each for each in _where(match, rest))
 
 

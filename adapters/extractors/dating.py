@@ -30,7 +30,8 @@ _LENGTH = re.compile(
 )
 _VAGUE = re.compile(
     r"(?<!\S)(?:ago|when|once|before|earlier|later|during|while|until|till|twice|back (?:in|then)|at (?:age|the age)"
-    r"|as an? (?:child|kid|baby|teen|teenager|student)|(?:in|after) (?:college|school|high school|university|my|the war)"
+    r"|as an? (?:child|kid|baby|teen|teenager|student)"
+    r"|(?:in|after) (?:college|school|high school|university|my|the war)"
     r"|(?:in|at|on) \d\S*|for (?:a|the|one) (?:while|bit|day|night|weekend|summer|winter|semester)|temporarily) "
 )
 _LEADS = listed("in on at during back since from as of around until till up starting")

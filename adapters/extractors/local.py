@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from whilom.adapters.extractors import careers, homes, households, lexicon, sentences, statements, tastes, vocabulary
 from whilom.adapters.extractors.kinds import Kinds
 from whilom.adapters.extractors.known import Held, Known
-from whilom.adapters.extractors.rules import Finding, Rule, first_match
+from whilom.adapters.extractors.rules import Finding, Op, Rule, first_match
 from whilom.adapters.extractors.statements import Statement
 from whilom.engine import limits, names
 from whilom.engine.extraction import SPEAKER, Candidate, Extraction, ExtractionRequest, Turn
@@ -84,7 +84,7 @@ class _Reading:
                 facts=() if held.fact is None else (held.fact,),
             )
 
-    def _resolved(self, finding: Finding, statement: Statement, who: str) -> Iterator[tuple[str, Held]]:
+    def _resolved(self, finding: Finding, statement: Statement, who: str) -> Iterator[tuple[Op, Held]]:
         """Each value keeps the fact or turn that it was taken from, unless this turn says it too."""
         op, predicate, value, if_known = finding
         known = self._known

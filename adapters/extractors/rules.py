@@ -10,9 +10,11 @@ from whilom.adapters.extractors.sentences import Words, spelt
 from whilom.adapters.extractors.statements import Statement
 from whilom.engine.values import Value
 
+Op = typing.Literal["set", "add", "end"]
+
 
 class Finding(NamedTuple):
-    op: typing.Literal["set", "add", "end"]
+    op: Op
     predicate: str
     object: Value | None
     """None stands for the one value that is known, as in "there" or "my job"."""

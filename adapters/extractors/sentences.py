@@ -24,7 +24,8 @@ Words = Sequence[Word]
 _LONGEST_SENTENCE = 1_000
 _QUOTED = re.compile(
     r"""```.*?(?:```|\Z) | `[^`\n]*` | ^[ \t]*>[^\n]* | (?<!\w)"[^"]*(?:"|\Z) | \u201c[^\u201d]*(?:\u201d|\Z)
-    | \u00ab[^\u00bb]*(?:\u00bb|\Z) | (?<!\w)['\u2018](?=[^\W\d])(?:[^'\u2018\u2019]|['\u2019](?=\w)){0,300}+['\u2019]""",
+    | \u00ab[^\u00bb]*(?:\u00bb|\Z)
+    | (?<!\w)['\u2018](?=[^\W\d])(?:[^'\u2018\u2019]|['\u2019](?=\w)){0,300}+['\u2019]""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
 _SHORT_FORMS = "".join(rf"(?<!\b{form})" for form in ("st", "mt", "dr", "mr", "ms", "mrs", "e\\.g", "i\\.e"))

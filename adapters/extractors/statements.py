@@ -162,10 +162,10 @@ def _with_mood(found: Statement) -> Statement:
         words = [*words[: denied[1] == "am"], *words[2:]]
     elif text.startswith("do "):
         words = words if len(words) < 2 or words[1].text not in VERBS else words[1:]
-    words, past = _simple(words)
+    simple, past = _simple(words)
     if past:
         mood = "past" if mood == "holds" else "denied"
-    return found._replace(words=words, mood=mood, perfect=text.startswith("have "))
+    return found._replace(words=simple, mood=mood, perfect=text.startswith("have "))
 
 
 def _simple(words: list[Word]) -> tuple[Words, bool]:

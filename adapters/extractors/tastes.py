@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from whilom.adapters.extractors import lexicon, phrases
 from whilom.adapters.extractors.lexicon import listed
-from whilom.adapters.extractors.rules import Finding, Match, rule
+from whilom.adapters.extractors.rules import Finding, Match, Op, rule
 from whilom.adapters.extractors.sentences import Words, spelt
 from whilom.adapters.extractors.vocabulary import FAVOURITE
 from whilom.engine.values import Literal
@@ -98,7 +98,8 @@ def _fan(match: Match) -> Iterator[Finding]:
 
 
 @rule(
-    r"my (?:all-time |all time )?favorite (?:(?:kind|type|sort|genre) of )?((?:\w+ )?\w+?)(?: to \w+| of all time)? (is|are)"
+    r"my (?:all-time |all time )?favorite (?:(?:kind|type|sort|genre) of )?"
+    r"((?:\w+ )?\w+?)(?: to \w+| of all time)? (is|are)"
 )
 def _favourite(match: Match) -> Iterator[Finding]:
     words = match.rest[1:] if spelt(match.rest).startswith("the ") else match.rest
@@ -121,8 +122,8 @@ def _favourites(kind: str, values: list[str | Literal], *, several: bool) -> Ite
     if kind in ("thing", "one", "part", "way") or kind in _OF_THE_TALK:
         yield from (Finding("add", "likes", value) for value in values if kind == "thing")
         return
-    op = "add" if several or len(values) > 1 else "set"
-    yield from (Finding(op, FAVOURITE + kind.replace(" ", "_"), value) for value in values)  # type: ignore[arg-type]
+    op: Op = "add" if several or len(values) > 1 else "set"
+    yield from (Finding(op, FAVOURITE + kind.replace(" ", "_"), value) for value in values)
 
 
 @rule(r"my (?:main )?(?:hobby is|hobbies (?:are|include))|took up")
