@@ -67,10 +67,12 @@ from whilom.engine.proofs import (
 )
 from whilom.engine.recalled import Applied, Contradiction, IndexReport, Recall, RecallItem, Signal, TimePhrase
 from whilom.engine.retention import Expired, ExpiryReport, Spared
+from whilom.engine.reviewing import Statement
 from whilom.engine.scopes import ANY
 from whilom.engine.tuned import Fitted, TuningReport
 from whilom.engine.usage import Usage
 from whilom.engine.values import Literal
+from whilom.language import AnthropicModel, OpenAIModel
 from whilom.memory import Memory, open
 from whilom.queries.exports import ExportReport
 from whilom.queries.procedures import FoundProcedure, Procedure
@@ -96,6 +98,7 @@ __version__ = "0.1.0"
 __all__ = [
     "ANY",
     "AmbiguousDateError",
+    "AnthropicModel",
     "Applied",
     "AsyncMemory",
     "AuditCheck",
@@ -144,6 +147,7 @@ __all__ = [
     "Neighbour",
     "Node",
     "NotFoundError",
+    "OpenAIModel",
     "Page",
     "Pending",
     "PlanChangedError",
@@ -167,6 +171,7 @@ __all__ = [
     "Signal",
     "SkippedRow",
     "Spared",
+    "Statement",
     "StoreError",
     "SubjectReport",
     "TimeError",
