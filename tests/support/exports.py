@@ -11,6 +11,7 @@ from support.histories import SCOPES, History
 from support.ticks import tick
 from whilom import Literal
 from whilom.access import create_token
+from whilom.engine import drafts
 
 SCALE = int(os.environ.get("WHILOM_TEST_SCALE", "1"))
 SYNTAXES = ("ttl", "trig", "nq", "jsonld")
@@ -53,7 +54,7 @@ def tell_every_kind(mem, folder):
     mem.add("Acme", "motto", Literal("Onward"), trust="untrusted")
     mem.retract(mem.set("Acme", "renews", date(2025, 1, 10)).id, author="Ben Ruiz")
     mem.rectify(mem.note("Acme decides on prise.", sources=[call.id]).id, text="Acme decides on price.")
-    mem.note("Mind the gap.", importance=0.25)
+    gap = mem.note("Mind the gap.", importance=0.25)
     mem.procedure("refund", "Ask finance.")
     mem.alias("Acme", "Acme Ltd")
     mem.alias("plan", "tier")
@@ -64,11 +65,13 @@ def tell_every_kind(mem, folder):
     trip = mem.conversation("s9")
     trip.add("Hi.")
     trip.jot("goal", "Ship")
-    trip.tool_result("ls", {"p": 1}, "")
     trip.set_block("human", "Likes tea.")
     trip.set_block("human", "Likes green tea.")
+    trip.tool_result("ls", {"p": 1}, "")
     mem.procedure("deploy", "Ship it.", steps=["Build."])
     mem.outcome("deploy", True)
+    later = drafts.prose(drafts.blank("note", "{}", {}), "The gap is closed.", None, None)
+    mem._submit(later._replace(supersedes=(gap.id,)))
     mem.pin(mem.note("Keep me.").id)
     mem.remember("Forget Acme.", importance=0, session="s2")
     mem.set_forgetting(importance_floor=0.01)
