@@ -10,8 +10,11 @@ _MOST_CHARS_A_TOKEN = 32
 
 def line(fields: Mapping[str, object]) -> str:
     """JSON, without the fields that are empty."""
-    kept = {name: value for name, value in fields.items() if value}
-    return _UNSAFE.sub(_escaped, json.dumps(kept, ensure_ascii=False, separators=(",", ":"))) + "\n"
+    return as_json({name: value for name, value in fields.items() if value}) + "\n"
+
+
+def as_json(value: object) -> str:
+    return _UNSAFE.sub(_escaped, json.dumps(value, ensure_ascii=False, separators=(",", ":")))
 
 
 def _escaped(found: re.Match[str]) -> str:
