@@ -16,6 +16,7 @@ WORDS = 0.3
 """The weight of words beside meaning."""
 
 _K1, _B = 1.2, 0.5
+_CLOSER, _DESCRIPTION_CHARS = 16, 800
 
 
 def by_words(request: str, procedures: Sequence[Record]) -> Floats:
@@ -40,10 +41,16 @@ def _bag(procedure: Record) -> dict[str, float]:
 
 
 def by_meaning(request: str, procedures: Sequence[Record], index: Index, meaning: Meaning) -> Floats:
-    """That of each one's closest passage, or 0 if it has no vector."""
+    """That of each one's closest passage, or 0 if it has no vector. Of the best, half is that of the description.
+
+    Steps say how a thing is done, and in a passage's vector they drown out what it is for.
+    """
     (asked,), scores = meaning.questions([request]), np.zeros(len(procedures), np.float32)
     for n, procedure in enumerate(procedures):
         rows = index.rows_of.get(procedure.id)
         if rows and index.vectors is not None and index.columns["embedded"][rows.start]:
             scores[n] = meaning.scaled(index.vectors[rows.start : rows.stop] @ asked).max()
+    if best := [n for n in np.argsort(-scores, kind="stable")[:_CLOSER].tolist() if scores[n] > 0]:
+        descriptions = [skills.parts(procedures[n].text or "").description[:_DESCRIPTION_CHARS] for n in best]
+        scores[best] = (scores[best] + meaning.scaled(meaning.texts(descriptions) @ asked)) / 2
     return scores
