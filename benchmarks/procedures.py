@@ -17,7 +17,9 @@ def keyword_baseline(procedures):
     """SQLite's BM25, with Porter's stemmer and without stop words."""
     db = apsw.Connection(":memory:")
     db.execute("CREATE VIRTUAL TABLE skills USING fts5 (name, text, tokenize = porter)")
-    db.executemany("INSERT INTO skills VALUES (?, ?)", [(p["name"], " ".join([p["text"], *p["steps"]])) for p in procedures])
+    db.executemany(
+        "INSERT INTO skills VALUES (?, ?)", [(p["name"], " ".join([p["text"], *p["steps"]])) for p in procedures]
+    )
 
     def search(request):
         query = " OR ".join(f'"{word}"' for word in terms.tokens(request) if word not in terms.STOP)

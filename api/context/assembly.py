@@ -111,7 +111,7 @@ class _Assembly:
     def _in_full(self, room: int, for_memories: int) -> _Talk | None:
         """The whole conversation, if clearing old tool results is enough to make it fit."""
         options = [self._window.last(room, clearing=clearing) for clearing in (False, True)]
-        if not (options := list(filter(self._is_whole, options))):
+        if not (options := list(filter(self._is_whole, options))) or older.holds_expired(self._session):
             return None
         recall = self._recall(self._window.turns, for_memories)
         room -= self._tokens(_memories(recall))
@@ -131,7 +131,8 @@ class _Assembly:
         covered = [n for n, turn in enumerate(turns[:half]) if any(turn.record.id in lane.covered for lane in lanes)]
         if covered and not any(lane.uncovered([turn.record for turn in turns[: covered[-1]]]) for lane in lanes):
             turns = turns[covered[-1] + 1 :]
-        summaries = [lane.latest for lane in lanes if lane.latest and len(turns) < len(every)]
+        is_needed = len(turns) < len(every) or older.holds_expired(self._session)
+        summaries = [lane.latest for lane in lanes if lane.latest and is_needed]
         recall = self._recall([turn.record for turn in turns], for_memories)
         return _Talk(turns, recall, summaries, rendering.summaries(summaries, for_summary, self._count))
 

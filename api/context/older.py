@@ -45,8 +45,17 @@ def lanes(session: Session) -> list[Lane]:
     for op in (TRUSTED, UNTRUSTED):
         chain = [r for r in session.records if r.op == op and r.text and not is_stale(r) and not r.state.restricted]
         own = [turn for turn in turns if is_untrusted(turn) == (op == UNTRUSTED)]
-        found.append(Lane(op, chain[-1] if chain else None, frozenset(sessions.covered(chain)), own))
+        # An earlier summary that has expired still links this one to its turns.
+        stubs = [record for record in session.records if chain and record.kind == "stub" and record.seq < chain[-1].seq]
+        covered = sessions.covered(sorted([*chain, *stubs], key=lambda record: record.seq))
+        found.append(Lane(op, chain[-1] if chain else None, frozenset(covered), own))
     return found
+
+
+def holds_expired(session: Session) -> bool:
+    """Whether a summary is all that is left of some turns."""
+    stubs = {record.id for record in session.records if record.kind == "stub"}
+    return bool(stubs) and any(not stubs.isdisjoint(lane.covered) for lane in lanes(session))
 
 
 def commit(draft: Record | None, inputs: Sequence[Record], ledger: Ledger) -> bool:
