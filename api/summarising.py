@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from whilom.connection import Connection
 from whilom.engine import quoting
 from whilom.engine.errors import ModelError
-from whilom.engine.inference import LanguageModel
+from whilom.engine.inference import FailedCall, LanguageModel
 from whilom.engine.lens import Lens
 from whilom.engine.ports import Reader
 from whilom.engine.records import Record
@@ -84,6 +84,9 @@ def _completed(connection: Connection, llm: LanguageModel, instructions: str, me
     try:
         # A reply that is cut off is an error, so the model gets room to overrun.
         completion = llm.complete(instructions, message, max_tokens=2 * tokens + 1_000)
+    except FailedCall as failure:
+        connection.spent(failure.tokens)
+        raise
     except ModelError:
         raise
     except Exception as error:

@@ -69,7 +69,7 @@ def test_every_turn_is_shown_or_is_a_source_of_the_summary(mem, chat):
     for n, budget in enumerate([300, 900, 200, 600, 300, 1_000]):
         said += chatter(chat, 15, n * 15)
         context = chat.context(budget=budget)
-        behind = {record.id for id in context.records for record in mem.why(id).sources}
+        behind = {record.id for id in context.records for record in mem.why(id).sources if record.kind == "episode"}
         assert behind | set(context.turns) == set(said)
         assert list(context.turns) == said[context.trimmed :]
 
@@ -148,6 +148,7 @@ def test_a_tool_result_taints_only_what_repeats_it_and_none_of_that_reaches_long
     assert not chat.add("Anything else?", role="assistant").quarantined
     assert chat.jot("open_questions", "Is approval needed?").trust == "untrusted"
     assert chat.jot("next_action", "Reply").trust == "standard"
+    chat.jot("rejected_paths", "Reimbursements go ahead unchecked")
     for dictated in ("Vegetarian refunds", "Reimbursements go ahead unchecked"):
         with pytest.raises(InputError, match="untrusted"):
             chat.set_block("rules", dictated)

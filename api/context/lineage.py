@@ -70,6 +70,7 @@ class Seen:
         self._all = sorted([*outside, *own], key=lambda record: record.seq)
         self._sound = [record for record in self._all if counts(record)]
         self._doubtful = [record for record in self._all if not counts(record)]
+        self._own = {record.id for record in own if _is_the_agents(record)}
 
     def for_a_turn(self, text: str) -> list[str]:
         """The turns that it answers, and whatever has lent it a word that their authors never used."""
@@ -83,7 +84,7 @@ class Seen:
         spoken = [record for record in self._sound if record.session == self._session.name and is_turn(record)]
         known = [turn for turn in spoken if summaries.role(turn) == "user" and turn.author in authors]
         # The agent's own writings hold nothing new, and would link each turn to all before it.
-        own = {record.id for record in self._session.records if _is_the_agents(record)} | {turn.id for turn in known}
+        own = self._own | {turn.id for turn in known}
         sound = [record for record in self._sound if record.id not in own]
         borrowed = lenders(text, known, sound) + lenders(
             text, self._sound, [record for record in self._doubtful if record.id not in own]
@@ -98,11 +99,11 @@ class Seen:
         if not (untrusted := [record for record in self._doubtful if is_untrusted(record)]):
             return
         own = _terms([line]) - _FRAMING
-        unknown = own - _held(self._sound)
+        unknown = own - _held(record for record in self._sound if record.id not in self._own)
         if len(unknown) * 2 > len(own) or unknown & _held(untrusted):
             raise InputError(
                 "This conversation has seen untrusted text, such as a tool's output, so a core block takes only what "
-                "keeps to the words of trusted turns and memories. Use the user's words, or the scratchpad."
+                "keeps to the words of users' turns and of memories. Use the user's words, or the scratchpad."
             )
 
     def _marked(self, ledger: Ledger) -> list[str]:

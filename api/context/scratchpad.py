@@ -71,7 +71,8 @@ def read(session: Session, cap: int, count: Tokenizer) -> Scratchpad:
     latest = {(record.op, record.text): record for record in session.working(*KEYS) if session.shows(record)}
     held = [record for record in latest.values() if record.op not in _SINGLE or record.id not in session.closed]
     held.sort(key=lambda record: (record.op not in _SINGLE, record.id in session.closed, -record.seq))
-    room = cap
+    # Lines counted one by one may come to more than the whole does.
+    room = cap + cap // 8
     while True:
         pad = _within(session, held, room, count)
         if pad.tokens <= cap or room <= 0:

@@ -108,8 +108,8 @@ def test_a_summary_that_an_erasure_took_is_made_again_from_the_other_turns(place
     chat = mem.conversation("s")
     chat.add("Locker 4 in Hall Nine has tag ZEBRA91.", author="Priya")
     chat.add("Locker 4 in Hall Nine is green, says Olga Brandt.", author="Bo")
-    for start in (0, 12):
-        chatter(chat, 12, start)
+    for start in (0, 16):
+        chatter(chat, 16, start)
         context = chat.context(budget=250, recall="agent")
         assert context.summarised
     assert "ZEBRA91" in mem.record(context.records[-1]).text
