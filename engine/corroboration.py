@@ -58,7 +58,9 @@ def release_for(
     for quorum in islice(_quorums(heard[:1], heard[1:], count), _TRIES):
         if len(quorum) == count:
             *others, target = sorted((record for record, _ in quorum), key=lambda record: (dated(record), record.seq))
-            if not any(_is_overtaken(other, target, related, aliases) for other in others):
+            # A start in the future would outlast whatever is learnt meanwhile, so all must give the same one.
+            postdated = dated(target) > max(target.recorded_at, dated(others[0]))
+            if not postdated and not any(_is_overtaken(other, target, related, aliases) for other in others):
                 sources = tuple(other.id for other in others)
                 return Record(
                     new_id(), "release", scope=target.scope, op=CORROBORATION, target=target.id, sources=sources

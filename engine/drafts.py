@@ -45,7 +45,7 @@ def blank(kind: Kind, scope: str, told: Provenance) -> Record:
         return None if value is None else names.name(value, field, limit)
 
     metadata = _metadata(told.get("metadata"))
-    from_outside = metadata is not None and (told.get("metadata") or {}).get("role") in OUTSIDE_ROLES
+    from_outside = str((told.get("metadata") or {}).get("role")).strip().lower() in OUTSIDE_ROLES
     return Record(
         new_id(),
         kind,

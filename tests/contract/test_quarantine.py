@@ -265,6 +265,7 @@ NO_CORROBORATION = {
     "a summary": _summarised,
     "a turn that doesn't say it": lambda mem: offer(mem, "bob", turn={"text": "Good morning."}),
     "another end": lambda mem: offer(mem, "bob", valid_from="2020", valid_to="2999"),
+    "a start in the future": lambda mem: offer(mem, "bob", valid_from="2999"),
     "what has changed since": _overtaken,
     "what a reviewer rejected": _rejected,
     "where the tenant says never": _never,
