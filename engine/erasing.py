@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from whilom.engine import corroboration, jobs, lineage, restriction, upkeep
+from whilom.engine import corroboration, jobs, lineage, restriction, upkeep, uses
 from whilom.engine.ports import Reader, Writer
 from whilom.engine.records import Record
 from whilom.engine.upkeep import Difference
@@ -25,6 +25,7 @@ def erase(tx: Writer, doomed: Sequence[Record]) -> None:
     with upkeep.rebuilding(tx, upkeep.claims_touched(tx, [*doomed, *revived]), Difference()):
         tx.delete_records(doomed)
         jobs.drop(tx, doomed)
+        uses.drop(tx, [record.id for record in doomed])
         if renewals:
             tx.add_records(renewals)
         tx.put_states({record.id: record.state for record in revived})

@@ -71,7 +71,8 @@ class Ledger:
         self._by_id: dict[str, Record] = {}
         self._by_key: dict[tuple[str, str], Record] = {}
         self._stored_as: dict[str, str] = {}
-        self._offered: set[str] = set()
+        self.offered: set[str] = set()
+        """The ids of the drafts that keep their own scope, though their sources have more labels."""
         self._restated: dict[str, Record] = {}
 
     def tell(self, told: Sequence[Record], *, guarded: bool = True) -> list[Told]:
@@ -102,7 +103,7 @@ class Ledger:
 
     def offer(self, draft: Record) -> Told:
         """Tells a draft in its own scope, though its sources have more labels. It lands in quarantine."""
-        self._offered.add(draft.id)
+        self.offered.add(draft.id)
         return self.tell([draft._replace(trust=UNTRUSTED)])[0]
 
     def _look_up(self, run: Sequence[Record]) -> None:
@@ -148,7 +149,7 @@ class Ledger:
         scope = scopes.union(draft.scope, (source.scope for source in sources))
         record = draft._replace(
             sources=tuple(source.id for source in sources),
-            scope=draft.scope if draft.id in self._offered else scope,
+            scope=draft.scope if draft.id in self.offered else scope,
             trust=min([draft.trust, *(source.trust for source in sources)]),
         )
         if draft.target:

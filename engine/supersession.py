@@ -20,11 +20,9 @@ def superseded(tx: Reader, lens: Lens, records: Collection[Record]) -> dict[str,
     """
     named = {id for record in records for id in record.supersedes}
     stored = {record.id: record for record in tx.records("id", named)} if named else {}
-    texts = tx.records("kind", ["episode", "note", "procedure", "stub"], scopes=lens.view.scopes)
-    holders = [text for text in texts if text.supersedes]
     ends = {}
     for record in records:
-        linked = [other for other in holders if record.id in other.supersedes]
+        linked = [other for other in tx.records("words", [record.id]) if record.id in other.supersedes]
         linked += (stored[id] for id in record.supersedes if id in stored)
         later = [
             dated(other)
