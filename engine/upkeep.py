@@ -109,7 +109,7 @@ def restate(tx: Writer, changed: Collection[Record], done: Difference) -> None:
     """Stores these records' new states, with the edges and spellings that follow."""
     with rebuilding(tx, claims_touched(tx, changed), done):
         tx.put_states({record.id: record.state for record in changed})
-    respell(tx, names_at_stake(changed), done)
+        respell(tx, names_at_stake(changed), done)
 
 
 def names_at_stake(changed: Iterable[Record]) -> set[str]:

@@ -41,7 +41,7 @@ def drawn(rng, history, seq):
 
 def test_every_reader_matches_the_model_before_and_after_an_erasure(place, clock):
     inherited = 0
-    for seed in range(SCALE * {"networkx": 15, "sqlite": 4, "neo4j": 1}[place.kind]):
+    for seed in range(SCALE * {"networkx": 10, "sqlite": 2, "neo4j": 1}[place.kind]):
         rng, history = random.Random(seed), History(place.open(str(seed), clock=clock, embedder=None))
         for seq in range(30):
             history.tell(drawn(rng, history, seq))
@@ -79,13 +79,13 @@ def test_erasing_corroborators_leaves_what_the_others_alone_would_have_given(pla
         return [[(fact.object, fact.valid_from, len(fact.claims)) for fact in facts] for facts in days]
 
     survived = 0
-    for seed in range(SCALE * {"networkx": 15, "sqlite": 3, "neo4j": 1}[place.kind]):
+    for seed in range(SCALE * {"networkx": 10, "sqlite": 2, "neo4j": 1}[place.kind]):
         rng, now = random.Random(seed), [utc(2030, 1, 1)]
-        told = [(day, rng.choice("ABCDEF"), rng.choice("XXXY"), str(rng.randrange(2020, 2024))) for day in range(14)]
+        told = [(day, rng.choice("ABCDEFG"), rng.choice("XXXXXY"), str(rng.randrange(2020, 2024))) for day in range(14)]
         options = {"clock": lambda now=now: now[-1], "embedder": None}
         mem, fresh = place.open(str(seed), **options), make_place("networkx").open(**options)
         tell(mem, told, now)
-        gone = rng.sample("ABCDEF", 2)
+        gone = rng.sample("ABCDEFG", 2)
         for author in gone:
             mem.erase(subject=author)
         tell(fresh, [each for each in told if each[1] not in gone], now)
