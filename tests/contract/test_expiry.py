@@ -285,7 +285,7 @@ def test_stubs_pins_and_the_policy_survive_an_archive_and_a_copy(one, clock, tmp
         if way == "copy":
             whilom.copy(one, other)
         else:
-            one.export(tmp_path / way)
+            one.export(tmp_path / way, history=True)
             (other.import_rdf if way.endswith("ttl") else other.import_archive)(tmp_path / way)
         assert list(other.records()) == list(one.records())
         assert (other.check().ok, other.forgetting()) == (True, one.forgetting())
