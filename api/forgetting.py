@@ -133,6 +133,11 @@ class Forgetting(Viewpoint):
         from whilom import tuning
 
         arguments.flags(apply=apply)
+        if apply and self.forgetting().importance_floor is not None:
+            raise InputError(
+                "With an importance floor, half-lives decide what is removed, and these are fitted to ranking alone. "
+                "Tune without applying, try the result in a dry run, and then set it."
+            )
         self._flush_uses()
         report = tuning.tune(self._connection, self._caller, questions, k, arguments.progress(progress))
         if apply:

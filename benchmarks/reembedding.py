@@ -9,7 +9,7 @@ class Remembering:
     name = "default"
 
     def __init__(self):
-        self._model, self._vectors = Models(DEFAULT).meaning().embedder, {}
+        self._model, self._vectors = Models(DEFAULT).meaning()._embedder, {}
 
     def embed(self, texts):
         if new := [text for text in dict.fromkeys(texts) if text not in self._vectors]:

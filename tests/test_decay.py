@@ -88,6 +88,12 @@ def test_tune_finds_the_simplest_curve_that_helps_and_applies_it_only_if_asked(o
     assert one.record(recalled(one, questions[0]["question"])[0]).key == f"{which}0"
 
 
+def test_tune_does_not_change_what_an_importance_floor_removes(one):
+    one.set_forgetting(importance_floor=0.1)
+    with pytest.raises(whilom.InputError, match="dry run"):
+        one.tune(labelled(one, "new"), apply=True)
+
+
 def test_a_question_is_scored_by_a_fit_that_did_not_see_it(one):
     old_and_new(one)
     questions = [{"question": "How is the printer toner?", "evidence": "new"}] * 5
