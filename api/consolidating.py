@@ -21,6 +21,8 @@ from whilom.queries.consolidation import Job
 _TOKENS = 240
 # A worker has extraction to get back to, and its lease runs out.
 _JOBS_A_CHORE = 100
+# Each job reads what has been written since its agenda was.
+_JOBS_AN_AGENDA = 200
 _MOST_FAILURES = 3
 _RETRY = DAY // 24
 
@@ -67,7 +69,7 @@ class Pass:
                 continue
             jobs = [job for job in agenda.jobs if _identity(job) not in self._tried]
             # The summaries that are still to come belong in the overviews too.
-            for job in [job for job in jobs if job.product != "overviews"] or jobs:
+            for job in ([job for job in jobs if job.product != "overviews"] or jobs)[:_JOBS_AN_AGENDA]:
                 if not self._is_spent():
                     self._tried.add(_identity(job))
                     self._attempt(job, agenda.seq)
@@ -105,7 +107,8 @@ class Pass:
             text = skills.text(parts._replace(description=parts.description.strip() or job.about or ""))
             proposal = draft._replace(kind="procedure", op=skills.PROPOSED, trust=UNTRUSTED, text=text)
             return drafts.titled(proposal, job.about)
-        if not (text := summarising.summarise(self._connection, job.inputs, tokens=_TOKENS, about=job.about)):
+        size = _TOKENS * (4 if self._connection.models.tokenizer()[0] == "bytes" else 1)
+        if not (text := summarising.summarise(self._connection, job.inputs, tokens=size, about=job.about)):
             return None
         session = sessions.pop() if len(sessions) == 1 else None
         return draft._replace(

@@ -30,7 +30,7 @@ from whilom.queries.recall import (
     vectors,
 )
 from whilom.queries.recall.answers import Found
-from whilom.queries.recall.index import KINDS
+from whilom.queries.recall.index import EPISODE, KINDS
 from whilom.queries.recall.meaning import Meaning
 from whilom.queries.recall.question import Question
 from whilom.queries.recall.request import Request, Window, window
@@ -57,7 +57,7 @@ def recall(connection: Connection, caller: Caller, request: Request, *, skip: bo
             continue
         connection.disclosed(caller, "recall", answer)
         if is_use:
-            attempt.reinforce(answer)
+            attempt.count(answer)
         return answer
     raise UnavailableError("Erasures kept changing the tenant during this recall. Try again.")
 
@@ -94,7 +94,10 @@ class _Recalling:
             found = found._replace(hits=conflicts.newer_first(found.hits))
         return self._answer(asked, wanted, found)
 
-    def reinforce(self, answer: Recall) -> None:
+    def count(self, answer: Recall) -> None:
+        if not answer.skipped:
+            history = self._visible["chars"][self._visible["kind"] == EPISODE].sum()
+            self._connection.meter.retrieval(answer.tokens, int(history))
         if self._policy.reinforce:
             self._connection.cache(Reinforcement).add((item.id for item in answer.items), self._now)
 

@@ -124,7 +124,8 @@ def test_a_faulty_file_of_questions_is_refused_by_its_line(one, tmp_path, line, 
         one.tune(path, apply=True)
 
 
-def test_the_commands_set_a_policy_try_it_pin_consolidate_and_expire(shell):
+def test_the_commands_set_a_policy_try_it_pin_consolidate_and_expire(shell, monkeypatch):
+    monkeypatch.setenv("WHILOM_EMBEDDER", "none")
     kept, _ = (shell.json(f"remember '{text}' --session s")["id"] for text in ("The kiln is hot.", "The van is blue."))
     assert "no retention policy" in shell("expire")
     assert len(shell.json("consolidate")["summaries"]) == 1

@@ -21,6 +21,10 @@ def candidates(
     pool: Candidates, visible: Visible, scores: Floats, among: Mask, k: int, *, every: bool
 ) -> list[Candidate]:
     """Unless `every`, only those with a source that can no longer be recalled."""
-    found = pool.texts(scores, among, max(k, _READ))
-    rows_of = visible.index.rows_of
-    return [one for one in found if every or not all(id in rows_of for id in one.record.sources)][: max(k, _KEPT)]
+    superseded, found = visible.superseded(), []
+    for summary in pool.texts(scores, among, max(k, _READ)):
+        rows = [visible.row(id) for id in summary.record.sources]
+        # One with a superseded source is stale, though consolidation may not have come to it yet.
+        if (every or -1 in rows) and superseded.keys().isdisjoint(rows):
+            found.append(summary)
+    return found[: max(k, _KEPT)]

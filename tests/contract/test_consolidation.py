@@ -120,10 +120,13 @@ def test_no_summary_mixes_scopes_or_takes_in_what_does_not_count(one):
     ]
     assert not [word for word in ("Refunds", "Private", "mistake") if word in repr(standing(one))]
     assert "ana-x" not in repr(shelf(one, "progress"))
-    one.unrestrict("Cy"), one.approve(bad.id)
+    one.unrestrict("Cy")
+    approval = one.approve(bad.id)
     (late,) = map(one.record, one.consolidate().summaries)
     assert "Refunds" in late.text
     assert "Private" in late.text
+    one.retract(approval.id)
+    assert "Refunds" not in one.recall("Summarise refunds.", floor=0).prompt
 
 
 @pytest.mark.parametrize("way", ["retract", "supersede", "new fact"])
@@ -138,6 +141,7 @@ def test_a_summary_that_went_stale_is_rebuilt_from_the_survivors_at_every_level(
         one.retract(old.id)
     elif way == "supersede":
         superseding(one, "Acme is on Pro.", old)
+        assert standing(one)[0].id not in recalled(one, "Is Acme on Basic?", kinds=["note"], k=9)
     else:
         one.set("Acme", "plan", "Pro")
     assert made(one.consolidate()) == {"summaries": 1, "overviews": 1} | ({} if way == "retract" else {"retracted": 1})

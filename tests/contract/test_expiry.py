@@ -214,6 +214,16 @@ def test_a_conversations_working_memory_expires_and_core_blocks_do_not(one, cloc
     assert [word for word in ("kiln", "clay", "Light", "glaze", "brief") if word in prompt] == ["glaze", "brief"]
 
 
+def test_an_approval_outlives_its_target_and_the_review_queue_loses_what_expired(one):
+    vouched, _ = (one.remember(text, trust="untrusted") for text in ("The kiln is hot.", "Spam."))
+    approval = one.approve(vouched.id)
+    note = one.note("A hot kiln.", sources=[vouched.id], importance=1)
+    assert len(expired(one, **EVERYTHING, stub_ttl_days=0)) == 2
+    assert (recalled(one, "kiln"), one.quarantined()) == ([note.id], [])
+    one.retract(approval.id)
+    assert recalled(one, "kiln") == []
+
+
 def test_a_restriction_without_mentions_takes_no_stub_that_only_mentioned_its_subject(one):
     one.restrict("Ana", mentions=False)
     said = one.remember("Ana rang.")
