@@ -39,7 +39,8 @@ def find(connection: Connection, caller: Caller, request: str, k: int, floor: fl
 def _relevance(connection: Connection, caller: Caller, request: str, records: Sequence[Record]) -> Floats:
     words = purposes.by_words(request, records)
     if not connection.models.has_embedder:
-        return words
+        # To have half of a request's words is to match it closely.
+        return words * np.float32(2)
     meaning, indexer = connection.models.meaning(), connection.cache(Indexer)
     index = indexer.current(caller)
     if index.head:

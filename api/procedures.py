@@ -15,7 +15,7 @@ from whilom.engine.times import Time
 from whilom.queries.procedures import Catalogue, FoundProcedure, Procedure
 from whilom.submitting import Submitting
 
-FLOOR = 0.1
+FLOOR = 0.3
 
 
 class Procedures(Submitting[WriteReport]):

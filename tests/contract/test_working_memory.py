@@ -6,7 +6,7 @@ import pytest
 
 import whilom
 from support import traces
-from support.talks import chatter, pieces, texts
+from support.talks import pieces, texts
 from whilom import InputError, NotFoundError
 
 
@@ -73,7 +73,12 @@ def test_erasing_the_latest_version_brings_back_nothing_that_it_ended(mem):
     assert (texts(chat), mem.blocks()[0].text, chat.cached("price")) == ([], "Is vegan", None)
 
 
-@pytest.mark.parametrize("learnt_from", ["a turn", "the context", "a recall", "a tool", "a block"])
+@pytest.mark.parametrize(
+    ("place", "learnt_from"),
+    [("sqlite", source) for source in ("a turn", "the context", "a recall", "a tool", "a block")]
+    + [("networkx", "the context"), ("neo4j", "the context")],
+    indirect=["place"],
+)
 def test_erasing_a_person_takes_what_the_agent_wrote_from_their_data(place, mem, learnt_from):
     chat, secret = mem.conversation("s"), "The locker tag is ZEBRA91."
     chat.jot("goal", "Find a tag")
@@ -109,7 +114,9 @@ def test_a_summary_that_an_erasure_took_is_made_again_from_the_other_turns(place
     chat.add("Locker 4 in Hall Nine has tag ZEBRA91.", author="Priya")
     chat.add("Locker 4 in Hall Nine is green, says Olga Brandt.", author="Bo")
     for start in (0, 16):
-        chatter(chat, 16, start)
+        with mem.batch() as batch:
+            for n in range(start, start + 16):
+                batch.remember(f"Parcel {n} went to depot {n * 7} by road.", author="Bo", session="s")
         context = chat.context(budget=250, recall="agent")
         assert context.summarised
     assert "ZEBRA91" in mem.record(context.records[-1]).text
