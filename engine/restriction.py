@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
-from whilom.engine import lineage, upkeep
+from whilom.engine import jobs, lineage, upkeep
 from whilom.engine.lens import Lens
 from whilom.engine.ports import Reader, Writer
 from whilom.engine.records import Record
@@ -56,4 +56,5 @@ def refresh(tx: Writer, done: upkeep.Difference) -> list[Record]:
     if targets := {record.target for record in changed if record.kind == "release" and record.target}:
         upkeep.restate(tx, suspended := lineage.restated(tx, targets), done)
         changed += suspended
+    jobs.drop(tx, [record for record in changed if record.state.restricted], gone=False)
     return changed

@@ -30,6 +30,8 @@ def in_belief(tx: Reader, lens: Lens, matches: Sequence[Match], since: int, unti
     before, after = replace(lens, known_at=since), replace(lens, known_at=until)
     if matches == [Match()]:
         changed = [r for r in tx.records("changed", [since], scopes=lens.view.scopes) if r.recorded_at <= until]
+        if released := {record.target for record in changed if record.kind == "release" and record.target}:
+            changed += tx.reach(released, down=True)
         claims = [claim for then in (before, after) for claim in upkeep.claims_touched(tx, changed, then, wider=True)]
         matches = list({Match(claim.subject_key, claim.predicate_key) for claim in claims})
     old, new = ({_identity(edge): edge for edge in Finder(tx, then).facts(matches)} for then in (before, after))

@@ -49,7 +49,11 @@ def test_every_reader_matches_the_model_before_and_after_an_erasure(place, clock
         _compare(rng, history, seed)
 
         doomed = {told.seq for told in rng.sample(history.log, 3)}
-        history.mem.erase(records=[history.reports[seq].id for seq in doomed])
+        everyone = history.view(None)
+        plan, before = everyone.plan_erasure(records=[history.reports[seq].id for seq in doomed]), everyone.history()
+        history.mem.erase(plan)
+        foreseen = {*plan.kept_facts, *plan.restored_facts, *plan.changed_facts}
+        assert set(everyone.history()) - set(before) == foreseen, seed
         told, history.log = history.log, []
         for record in told:
             if doomed & {record.seq, *record.sources, record.target}:
@@ -66,6 +70,9 @@ def _compare(rng, history, seed):
         for then in (None, rng.choice(history.log).seq):
             facts = history.view(reader).history(known_at=None if then is None else history.reports[then].recorded_at)
             assert history.modelled(facts) == naive.history(history.log, reader, 999 if then is None else then), seed
+        changes = history.view(reader).changes(history.reports[then].recorded_at, axis="recorded")
+        old, new = ({fact[:5] + fact[6:] for fact in naive.history(history.log, reader, at)} for at in (then, 999))
+        assert {fact[:5] + fact[6:] for fact in history.modelled(change.fact for change in changes)} == old ^ new, seed
 
 
 def test_erasing_corroborators_leaves_what_the_others_alone_would_have_given(place, make_place):
