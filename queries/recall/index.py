@@ -64,10 +64,9 @@ class Index:
         self.predicate_vectors: dict[int, Floats] = {}
         self.aliases: dict[str, list[tuple[str, int]]] = {}
         """For a name's key, each other name of it, with the row of the alias that says so."""
-        self.links: list[tuple[int, int]] = []
-        """The first rows of each two records of which one supersedes the other: the older, then the newer."""
         self.released: dict[str, tuple[int, ...]] = {}
         """`State.released`, by id."""
+        self._links = array("i")
         self._postings: dict[str, array[int]] = defaultdict(lambda: array("i"))
         self._numbers: dict[str, dict[object, int]] = defaultdict(dict)
         self._last_turns: dict[int, int] = {}
@@ -76,6 +75,10 @@ class Index:
         """In order. A row comes once for each time that it has the term."""
         # A copy, since a view would stop the array from growing.
         return np.frombuffer(self._postings[term].tobytes() if term in self._postings else b"", np.int32)
+
+    def links(self) -> NDArray[np.int32]:
+        """The first rows of each two records of which one supersedes the other: the older, then the newer."""
+        return np.frombuffer(self._links.tobytes(), np.int32).reshape(-1, 2)
 
     def knows(self, term: str) -> bool:
         return term in self._postings
@@ -110,7 +113,7 @@ class Index:
             for other in filter(None, map(self.rows_of.get, record.supersedes)):
                 older, newer = sorted((other[0], self.rows_of[record.id][0]), key=lambda row: (start[row], row))
                 if older != newer:
-                    self.links.append((older, newer))
+                    self._links.fromlist([older, newer])
 
     def _rows(self, record: Record, texts: Sequence[str], first: int) -> Iterable[tuple[object, ...]]:
         self.rows_of[record.id] = range(first, first + len(texts))

@@ -89,11 +89,13 @@ class Visible:
         """From when texts are superseded, by the row of each one's first passage. See `engine.supersession`."""
         ends: dict[int, int] = {}
         start, scope, scopes = self._all["start"], self._all["scope"], self.index.scopes
-        for older, newer in self.index.links[:]:
-            if max(older, newer) < len(self._counts) and self._counts[newer] and (row := int(self._own[older])) >= 0:
-                reaches = supersession.reaches(self._view, scopes[scope[newer]], scopes[scope[older]])
-                if reaches and self._all["kind"][older] != FACT:
-                    ends[row] = min(ends.get(row, OPEN), int(start[newer]))
+        links = self.index.links()
+        links = links[links.max(axis=1) < len(self._counts)]
+        texts = (self._own[links[:, 0]] >= 0) & (self._all["kind"][links[:, 0]] != FACT)
+        for older, newer in links[texts & self._counts[links[:, 1]]].tolist():
+            if supersession.reaches(self._view, scopes[scope[newer]], scopes[scope[older]]):
+                row = int(self._own[older])
+                ends[row] = min(ends.get(row, OPEN), int(start[newer]))
         return ends
 
     def cosines(self, vector: Floats) -> Floats:
