@@ -1,20 +1,24 @@
 """The verbs that write, on a memory and on a batch."""
 
-from collections.abc import Iterable, Sequence
+import builtins
+from abc import abstractmethod
+from collections.abc import Collection, Iterable, Sequence
 from functools import partial
 from types import TracebackType
-from typing import NamedTuple, Self, Unpack
+from typing import Literal, NamedTuple, Self, Unpack
 
 from whilom.connection import Connection
-from whilom.engine import drafts, limits, records, scopes, times, trust, values
+from whilom.engine import drafts, jobs, limits, records, scopes, times, trust, turns, values
 from whilom.engine.drafts import AliasKind, Provenance
-from whilom.engine.errors import InputError
+from whilom.engine.errors import InputError, shown
 from whilom.engine.ledger import Caller, Ledger, Told
 from whilom.engine.model import Fact, WriteReport
 from whilom.engine.times import OPEN, Time
 from whilom.engine.values import Value
 from whilom.procedure_verb import ProcedureVerb
 from whilom.submitting import Report
+
+Extract = bool | Literal["later"]
 
 
 class Verbs(ProcedureVerb[Report]):
@@ -26,10 +30,22 @@ class Verbs(ProcedureVerb[Report]):
         *,
         at: Time | None = None,
         about: Iterable[str] | None = None,
+        extract: Extract = False,
         **told: Unpack[Provenance],
     ) -> Report:
-        """Stores an episode: something said or done `at` a time, by default now."""
-        return self._submit(drafts.prose(self._blank("episode", told), text, at, about))
+        """Stores an episode: something said or done `at` a time, by default now.
+
+        With `extract`, claims are drawn from it: at once if True, or by `work` if "later".
+        """
+        if not (isinstance(extract, bool) or (isinstance(extract, str) and extract == "later")):
+            raise InputError(f"extract can't be {shown(extract)}. Give True, False or 'later'.")
+        draft = drafts.prose(self._blank("episode", told), text, at, about)
+        if extract is False:
+            return self._submit(draft)
+        return self._submit_turn(draft._replace(text=turns.without_recalled(text)), later=extract == "later")
+
+    @abstractmethod
+    def _submit_turn(self, draft: records.Record, *, later: bool) -> Report: ...
 
     def note(
         self,
@@ -127,23 +143,34 @@ class Committed(NamedTuple):
     removed: tuple[Fact, ...]
 
 
-def commit(told: Sequence[records.Record], ledger: Ledger) -> Committed:
+def commit(drafted: Sequence[records.Record], ledger: Ledger, queued: Collection[str] = ()) -> Committed:
+    """The drafts whose ids are `queued` get a job, to be extracted from."""
+    told = ledger.tell(drafted)
+    if ids := [one.record.id for draft, one in zip(drafted, told, strict=True) if draft.id in queued]:
+        # As they now stand: a later write of the batch may have retracted one.
+        jobs.enqueue(ledger.tx, list(filter(turns.is_live, ledger.tx.records("id", ids))))
+    return Committed(told, *changed(ledger))
+
+
+def changed(ledger: Ledger) -> tuple[tuple[Fact, ...], tuple[Fact, ...]]:
+    """The facts added, and those removed."""
+
     def seen(edges: Iterable[records.Edge]) -> tuple[Fact, ...]:
         return tuple(Fact.of(edge) for edge in sorted(edges) if ledger.view.sees(edge.scope))
 
-    return Committed(ledger.tell(told), seen(ledger.difference.added), seen(ledger.difference.removed))
+    return seen(ledger.difference.added), seen(ledger.difference.removed)
 
 
 def report(told: Told, added: tuple[Fact, ...] = (), removed: tuple[Fact, ...] = ()) -> WriteReport:
-    record = told.record
+    record, level = told.record, trust.effective(told.record)
     return WriteReport(
         id=record.id,
         kind=record.kind,
         recorded_at=times.to_datetime(record.recorded_at),
-        trust=trust.NAMES[record.trust],
+        trust=trust.NAMES[level],
         scope=scopes.decode(record.scope),
         duplicate=told.duplicate,
-        quarantined=record.trust == trust.UNTRUSTED,
+        quarantined=level == trust.UNTRUSTED,
         stale=record.state.withdrawn_at is not None,
         restricted=record.state.restricted,
         scrubbed=dict(told.scrubbed),
@@ -167,6 +194,7 @@ class Batch(Verbs[Pending]):
     def __init__(self, connection: Connection, caller: Caller) -> None:
         super().__init__(connection, caller)
         self._writes: list[tuple[records.Record, Pending]] | None = None
+        self._queued: builtins.set[str] = set()
         self.reports: tuple[WriteReport, ...] = ()
         self.added: tuple[Fact, ...] = ()
         self.removed: tuple[Fact, ...] = ()
@@ -174,7 +202,7 @@ class Batch(Verbs[Pending]):
     def __enter__(self) -> Self:
         if self._writes is not None:
             raise InputError("This batch is already open. Write to it, or make another with batch().")
-        self._writes = []
+        self._writes, self._queued = [], set()
         return self
 
     def _submit(self, draft: records.Record) -> Pending:
@@ -184,13 +212,21 @@ class Batch(Verbs[Pending]):
         self._writes.append((draft, Pending(draft.id)))
         return self._writes[-1][1]
 
+    def _submit_turn(self, draft: records.Record, *, later: bool) -> Pending:
+        if not later:
+            raise InputError("A batch is one transaction, and no model runs inside one. Pass extract='later'.")
+        pending = self._submit(draft)
+        self._queued.add(draft.id)
+        return pending
+
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
         writes, self._writes = self._writes, None
         if error is not None or not writes:
             return
-        told, self.added, self.removed = self._write("batch", partial(commit, [draft for draft, _ in writes]))
+        work = partial(commit, [draft for draft, _ in writes], queued=self._queued)
+        told, self.added, self.removed = self._write("batch", work)
         self.reports = tuple(map(report, told))
         for (_, pending), stored in zip(writes, self.reports, strict=True):
             pending.id, pending.report = stored.id, stored

@@ -1,15 +1,17 @@
 """The commands that write one record."""
 
 import json
-from argparse import ArgumentParser, Namespace
+from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Iterable
 from typing import Any
 
-from whilom.cli import objects, output
+from whilom.cli import objects, output, skills, verdicts
 from whilom.cli.commands import Commands, memory
+from whilom.cli.extracting import EXTRACTOR_HELP
 from whilom.engine import phrases, trust
 from whilom.engine.errors import InputError
 from whilom.engine.model import Fact, WriteReport
+from whilom.engine.verdicts import Remembered
 
 _PROVENANCE = {
     "author": "whose words these are",
@@ -34,17 +36,20 @@ def register(commands: Commands) -> None:
         command.set_defaults(verb=verb)
         group = command.add_argument_group("provenance")
         group.add_argument("--source", dest="sources", action="append", metavar="ID", help="repeatable")
-        group.add_argument("--trust", choices=trust.NAMES, default="standard")
+        group.add_argument("--trust", choices=trust.NAMES, default=SUPPRESS, help="default: standard")
         group.add_argument("--importance", type=float, metavar="0..1", help="for ranking in recall (default: 0.5)")
         for name, meaning in _PROVENANCE.items():
             group.add_argument(f"--{name}", help=meaning)
         return command
 
-    for command in (
-        add("remember", "store an episode", "text"),
-        add("note", "store a free-text conclusion", "text"),
-        add("procedure", "store how to do something", "name", "text"),
-    ):
+    remember = add("remember", "store an episode", "text")
+    when = remember.add_mutually_exclusive_group().add_argument
+    when("--extract", action="store_true", help="also draw claims from it")
+    when("--extract-later", dest="extract", action="store_const", const="later", help="queue it for `whilom work`")
+    remember.add_argument("--extractor", help=EXTRACTOR_HELP)
+    propose = add("propose", "offer a note to the write policy", "text")
+    propose.set_defaults(run=_propose)
+    for command in (remember, add("note", "store a free-text conclusion", "text"), propose):
         command.add_argument("--at", metavar="T", help="when it happened")
         command.add_argument("--about", action="append", metavar="NAME", help="repeatable")
 
@@ -71,6 +76,8 @@ def register(commands: Commands) -> None:
     command = add("alias", "say that OTHER is another name for NAME", "name", "other")
     command.add_argument("--kind", choices=("entity", "predicate"), help="default: by how the names are in use")
 
+    skills.register_writes(add)
+
 
 def _add_range(command: ArgumentParser) -> None:
     command.add_argument("--valid-from", "--from", metavar="T", help="default: the source episode's time, or now")
@@ -78,7 +85,7 @@ def _add_range(command: ArgumentParser) -> None:
     objects.add_type_flag(command, "entity")
 
 
-def _write(args: Namespace) -> None:
+def _told(args: Namespace) -> dict[str, Any]:
     told: dict[str, Any] = {name: value for name, value in vars(args).items() if name not in _OWN}
     for name in ("object", "replacing"):
         if told.get(name) is not None:
@@ -88,6 +95,22 @@ def _write(args: Namespace) -> None:
             told["metadata"] = json.loads(args.metadata)
         except (ValueError, RecursionError) as error:
             raise InputError(f"""--metadata is not JSON: {error}. Write it as '{{"ticket": 7}}'.""") from None
+    return told
+
+
+def _propose(args: Namespace) -> None:
+    told = _told(args)
+    with memory(args, create=True) as mem:
+        verdict = mem.propose(**told)
+    if args.json:
+        return output.as_json(verdict)
+    if verdict.id:
+        print(verdict.id, flush=True)
+    return output.remark(verdicts.line(verdict))
+
+
+def _write(args: Namespace) -> None:
+    told = _told(args)
     with memory(args, create=args.verb not in ("retract", "end")) as mem:
         report: WriteReport = getattr(mem, args.verb)(**told)
     if args.json:
@@ -95,6 +118,8 @@ def _write(args: Namespace) -> None:
     describe(report)
     if report.scope != mem.scope:
         output.remark(f"It is in the scope {', '.join(phrases.labels(report.scope))}, like the records that it cites.")
+    if isinstance(report, Remembered):
+        verdicts.describe(report.extraction)
     if told.get("replacing") is not None and report.added and not report.removed:
         output.remark("Nothing was replaced, so the new value stands beside the others. Check --replacing and --type.")
     return difference(report.removed, report.added, expected=args.verb in ("end", "correct") and not report.duplicate)
@@ -106,6 +131,8 @@ def describe(report: WriteReport) -> None:
     notes += ["stale: it or a source is retracted"] * report.stale
     notes += ["restricted: it has no effect until that is lifted"] * report.restricted
     print(report.id, flush=True)
+    if report.scrubbed:
+        output.remark(f"Scrubbed: {', '.join(f'{kind} ({count})' for kind, count in report.scrubbed.items())}.")
     for note in notes:
         output.remark(f"It is {note}.")
 

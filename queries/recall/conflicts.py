@@ -68,7 +68,9 @@ def newer_first(hits: Sequence[Hit]) -> list[Hit]:
 
 
 def _disagreeing(hits: Sequence[Hit]) -> list[tuple[int, int]]:
-    notes = [n for n, hit in enumerate(hits[:DEPTH]) if hit.candidate.record.kind == "note"]
+    records = (hit.candidate.record for hit in hits[:DEPTH])
+    # A summary and the overview that is made of it share their words without being rivals.
+    notes = [n for n, record in enumerate(records) if record.kind == "note" and record.op != "consolidated"]
     return [
         (one, other)
         for one, other in combinations(notes, 2)

@@ -1,0 +1,82 @@
+"""Notes that go through the write policy."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING, Unpack
+
+from whilom import minimising
+from whilom.default_policy import DefaultPolicy
+from whilom.engine import deciding, drafts, turns
+from whilom.engine.deciding import OutdatedError, Ruling
+from whilom.engine.drafts import Provenance
+from whilom.engine.errors import KeyConflictError, UnavailableError, shown
+from whilom.engine.ledger import Ledger
+from whilom.engine.model import WriteReport
+from whilom.engine.ports import Reader
+from whilom.engine.records import Record
+from whilom.engine.times import Time
+from whilom.engine.verdicts import Verdict
+from whilom.writes import Verbs
+
+if TYPE_CHECKING:
+    from whilom.queries.note_context import NoteContext
+
+_FRESH_STARTS = 3
+
+
+class Proposing(Verbs[WriteReport]):
+    def propose(
+        self, text: str, *, at: Time | None = None, about: Iterable[str] | None = None, **told: Unpack[Provenance]
+    ) -> Verdict:
+        """Offers a note to the write policy, which may store it, let it supersede others, or leave it out."""
+        draft = drafts.prose(self._blank("note", told), text, at, about)
+        own = turns.without_recalled(text)
+        if not own.replace(turns.CUT, "").strip():
+            return Verdict(action="NOOP", reason="It is only a recall's prompt.")
+        for _ in range(_FRESH_STARTS):
+            with suppress(OutdatedError):
+                return self._proposed(draft._replace(text=own))
+        raise UnavailableError("The records that this note was compared with kept changing. Propose it again.")
+
+    def _proposed(self, told: Record) -> Verdict:
+        context = self._read(None, partial(self._context, told))
+        if isinstance(context, Verdict):
+            return context
+        draft, held, related, echoes, sources = context
+        decision = deciding.ask(self._connection.policy or DefaultPolicy(), draft, related, echoes)
+        ruling = deciding.quarantined(deciding.rule(decision, draft, related), held)
+        if not ruling.drafts:
+            return ruling.verdict
+        # Corroboration asks the audit log what each author had been told.
+        self._connection.reads.flush()
+        quoted = [source for source in sources if source.id not in told.sources]
+        return self._write("propose", partial(_store, draft, ruling, [*related, *quoted]))
+
+    def _context(self, told: Record, tx: Reader, now: int) -> "NoteContext | Verdict":
+        from whilom.queries import note_context
+
+        # A policy may send it to a model.
+        draft = told._replace(text=minimising.scrubbed(tx.head(), told.text or ""))
+        context = note_context.of(tx, draft, self._view, now)
+        return _repeated(tx, context.draft) or context
+
+
+def _repeated(tx: Reader, draft: Record) -> Verdict | None:
+    for earlier in tx.records("key", [draft.key], scopes=[draft.scope]) if draft.key else ():
+        if earlier.kind != "stub" and (earlier.kind, earlier.text, earlier.author) != (
+            "note",
+            draft.text,
+            draft.author,
+        ):
+            raise KeyConflictError(
+                f"The key {shown(draft.key)} was used for record {earlier.id}, which differs. "
+                "Give each distinct write its own key."
+            )
+        return Verdict(action="NOOP", reason="Its key was known.", id=earlier.id)
+    return None
+
+
+def _store(draft: Record, ruling: Ruling, read: list[Record], ledger: Ledger) -> Verdict:
+    deciding.check_standing(ledger.tx, read)
+    return _repeated(ledger.tx, draft) or deciding.carry_out(ledger, [ruling])[0][0]

@@ -1,0 +1,182 @@
+"""Asks a write policy, and turns its decision into drafts, within limits that no policy can lift."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from whilom.engine import model, trust
+from whilom.engine.errors import InputError, ModelError, WhilomError
+from whilom.engine.ledger import Ledger, Told
+from whilom.engine.lens import Lens
+from whilom.engine.policy import Decision, Proposal, WritePolicy
+from whilom.engine.ports import Reader
+from whilom.engine.records import Record, new_id
+from whilom.engine.slots import Slots, as_claim
+from whilom.engine.timeline import timeline
+from whilom.engine.times import OPEN, UNKNOWN
+from whilom.engine.trust import STANDARD, UNTRUSTED
+from whilom.engine.verdicts import Verdict
+
+
+class PolicyError(ModelError):
+    """A write policy failed, or gave a decision that can't be carried out."""
+
+
+class OutdatedError(Exception):
+    """What a decision rested on has gone since it was read."""
+
+
+class Ruling(NamedTuple):
+    verdict: Verdict
+    drafts: tuple[Record, ...] = ()
+
+
+def refused(reason: str) -> Ruling:
+    return Ruling(Verdict(action="NOOP", reason=reason))
+
+
+def ask(
+    policy: WritePolicy,
+    draft: Record,
+    related: Sequence[Record],
+    echoes: Sequence[Record] = (),
+    quote: str | None = None,
+) -> Decision:
+    of = model.Record.of
+    proposal = Proposal(record=of(draft), quote=quote, related=tuple(map(of, related)), echoes=tuple(map(of, echoes)))
+    try:
+        decision: object = policy.decide(proposal)
+    except Exception as error:
+        raise PolicyError(failure("The write policy", error)) from error
+    if not isinstance(decision, Decision):
+        raise PolicyError(f"The write policy must return a whilom.Decision, not a {type(decision).__name__}.")
+    if not set(decision.targets) <= {record.id for record in related}:
+        raise PolicyError("The write policy named a target that is not in the proposal's `related`. Choose from those.")
+    return decision
+
+
+def failure(what: str, error: Exception) -> str:
+    """Another library's message may quote what it was given."""
+    if isinstance(error, WhilomError):
+        return f"{what} failed: {error}"
+    return f"{what} failed with {type(error).__name__}. Check it, and try again."
+
+
+def rule(decision: Decision, draft: Record, related: Sequence[Record], *, rivalled: bool = False) -> Ruling:
+    """A claim is `rivalled` if another value holds in its slot."""
+    action, targets = decision.action, tuple(dict.fromkeys(decision.targets))
+    verdict = Verdict(action=action, reason=decision.reason)
+    if action == "NOOP":
+        return Ruling(verdict)
+    if action == "DELETE" and targets:
+        return _retracting(verdict, draft, [record for record in related if record.id in targets])
+    if draft.kind == "claim":
+        draft = _claim(action, draft, rivalled)
+    elif action != "ADD" and not targets:
+        raise PolicyError(
+            f"The write policy's {action} of a note needs targets. Name some of the proposal's `related`."
+        )
+    elif action == "UPDATE":
+        draft = draft._replace(supersedes=targets)
+    return Ruling(verdict.model_copy(update={"id": draft.id, "targets": draft.supersedes}), (draft,))
+
+
+def _claim(action: str, draft: Record, rivalled: bool) -> Record:
+    if draft.op == "end":
+        if action != "DELETE":
+            raise PolicyError(f"The write policy can't {action} a claim that something ended. Return DELETE or NOOP.")
+        return draft
+    if action == "DELETE":
+        at = draft.valid_to if draft.valid_from == UNKNOWN else draft.valid_from
+        return draft._replace(op="end", valid_from=at, valid_to=OPEN)
+    # A `set` that displaces nothing stays one, so that it still ends what is told later of an earlier time.
+    return draft._replace(op="set" if action == "UPDATE" else "add" if rivalled else draft.op)
+
+
+def _retracting(verdict: Verdict, draft: Record, targets: Sequence[Record]) -> Ruling:
+    if draft.trust < max(STANDARD, *map(trust.effective, targets)):
+        return refused("It can't retract what is more trusted, and if it is quarantined it can retract nothing.")
+    like = Record("", "retraction", scope=draft.scope, trust=draft.trust, sources=draft.sources)
+    retractions = tuple(like._replace(id=new_id(), target=target.id) for target in targets)
+    return Ruling(verdict.model_copy(update={"targets": tuple(target.id for target in targets)}), retractions)
+
+
+def remarked(ruling: Ruling, remark: str) -> Ruling:
+    return ruling._replace(verdict=ruling.verdict.model_copy(update={"reason": f"{ruling.verdict.reason} {remark}"}))
+
+
+def quarantined(ruling: Ruling, why: str | None) -> Ruling:
+    if why is None or ruling.verdict.id is None:
+        return ruling
+    held = tuple(draft._replace(trust=UNTRUSTED) for draft in ruling.drafts)
+    return remarked(ruling._replace(drafts=held), f"It needs a release: {why}.")
+
+
+def withheld(ledger: Ledger, draft: Record) -> str | None:
+    """Why the tenant would refuse to store it, as with a predicate that it never stores."""
+    try:
+        if ledger.screen:
+            ledger.screen(ledger, draft)
+    except InputError as error:
+        return str(error)
+    return None
+
+
+def screened(ledger: Ledger, ruling: Ruling) -> Ruling:
+    """One claim that is withheld must not take the others of its batch with it."""
+    for draft in ruling.drafts:
+        if reason := withheld(ledger, draft):
+            return Ruling(Verdict(action="NOOP", reason=reason, candidate=ruling.verdict.candidate))
+    return ruling
+
+
+def check_standing(tx: Reader, read: Collection[Record]) -> None:
+    """That none has been erased, expired, retracted or restricted."""
+    now = {record.id: record for record in tx.records("id", {record.id for record in read})} if read else {}
+    stands = Lens(min_trust=UNTRUSTED).counts
+    if not all(record.id in now and now[record.id].kind == record.kind and stands(now[record.id]) for record in read):
+        raise OutdatedError
+
+
+def carry_out(ledger: Ledger, rulings: Sequence[Ruling]) -> tuple[list[Verdict], list[Told]]:
+    # Unguarded, so that an end of what holds in a wider scope is kept in its own, where it can be shared.
+    told = ledger.tell([draft for ruling in rulings for draft in ruling.drafts], guarded=False)
+    held = {one.record.id for one in told if not one.duplicate and not Lens().counts(one.record)}
+    return [verdict.model_copy(update={"quarantined": verdict.id in held}) for verdict, _ in rulings], told
+
+
+class Standing:
+    """The claims in some drafts' slots. It outlasts its transaction, and follows the drafts that are accepted."""
+
+    def __init__(self, tx: Reader, claims: Collection[Record]) -> None:
+        slots = Slots(tx)
+        slots.learn(claims)
+        self._slot = {claim.id: slots.slot_of(claim) for claim in claims}
+        loaded = slots.load({slot: [slot.match()] for slot in self._slot.values()})
+        self._canonical = {slot: slots.aliases(slot.scope).canonical for slot in loaded}
+        self._claims = {
+            slot: {seq: claim for seq, claim in found.items() if slots.lens.counts(claim)}
+            for slot, found in loaded.items()
+        }
+        self._seq = tx.head().seq
+
+    def related(self, draft: Record) -> list[Record]:
+        """Those that hold when it starts or, for an `end`, until then."""
+        slot, at = self._slot[draft.id], draft.valid_from or 0
+        claims = self._claims[slot]
+        facts = timeline(as_claim(claim, self._canonical[slot]) for claim in claims.values()).facts
+        holding = [fact for fact in facts if fact.start <= at < fact.end + (draft.op == "end")]
+        return [claims[seq] for fact in holding for seq in fact.claims]
+
+    def is_rivalled(self, draft: Record, related: Sequence[Record]) -> bool:
+        canonical = self._canonical[self._slot[draft.id]]
+        return any(canonical(claim.object_key) != canonical(draft.object_key) for claim in related)
+
+    def accept(self, ruling: Ruling) -> None:
+        for draft in ruling.drafts:
+            if draft.kind == "claim" and draft.trust >= STANDARD:
+                self._seq += 1
+                self._claims[self._slot[draft.id]][self._seq] = draft._replace(seq=self._seq)
+            elif draft.target:
+                for claims in self._claims.values():
+                    for seq in [seq for seq, claim in claims.items() if claim.id == draft.target]:
+                        del claims[seq]

@@ -1,0 +1,77 @@
+"""From an extractor's candidates to the drafts to store."""
+
+from collections.abc import Sequence
+
+from whilom.engine import deciding, names, scopes, trust, values
+from whilom.engine.deciding import Ruling, Standing
+from whilom.engine.extraction import Candidate
+from whilom.engine.grounding import Evidence, Grounded, UngroundedError
+from whilom.engine.model import Fact
+from whilom.engine.policy import WritePolicy
+from whilom.engine.records import Record
+from whilom.engine.trust import STANDARD, UNTRUSTED, VERIFIED
+
+Checked = Grounded | str
+"""Or why it was refused."""
+
+
+def checked(evidence: Evidence, candidates: Sequence[Candidate]) -> list[Checked]:
+    results: list[Checked] = []
+    seen: set[object] = set()
+    for candidate in candidates:
+        try:
+            draft, _ = grounded = evidence.ground(candidate)
+        except UngroundedError as refusal:
+            results.append(str(refusal))
+            continue
+        said = draft.op, draft.subject_key, draft.predicate_key, draft.object_key, draft.valid_from, draft.valid_to
+        results.append("The extractor gave it twice." if (said, frozenset(draft.sources)) in seen else grounded)
+        seen.add((said, frozenset(draft.sources)))
+    return results
+
+
+class Judge:
+    """Rules on one batch's candidates in turn, each in the light of those before it."""
+
+    def __init__(self, policy: WritePolicy, standing: Standing, shown: Sequence[Record], facts: Sequence[Fact]) -> None:
+        self._policy, self._standing, self._facts = policy, standing, facts
+        self._shown = {record.id: record for record in shown}
+        self.consulted: list[Record] = []
+        """The records that the policy was shown."""
+
+    def rule(self, candidate: Candidate, checked: Checked) -> Ruling:
+        ruling = deciding.refused(checked) if isinstance(checked, str) else self._decided(candidate, *checked)
+        self._standing.accept(ruling)
+        return ruling._replace(verdict=ruling.verdict.model_copy(update={"candidate": candidate}))
+
+    def _decided(self, candidate: Candidate, draft: Record, held: str | None) -> Ruling:
+        level = min(trust.effective(self._shown[id]) for id in draft.sources)
+        held = held or ("its turn is untrusted" if level < STANDARD else None)
+        draft = draft._replace(trust=UNTRUSTED if held else STANDARD)
+        related = self._standing.related(draft)
+        self.consulted += related
+        decision = deciding.ask(self._policy, draft, related, quote=candidate.quote)
+        ruling = deciding.rule(decision, draft, related, rivalled=self._standing.is_rivalled(draft, related))
+        if ruling.verdict.id is None:
+            return ruling
+        (claim,) = ruling.drafts
+        if not held and level < VERIFIED and self._displaces_verified(claim, related):
+            held = "it would end a verified fact"
+        if claim.op == "end" and not related and self._holds_wider(claim):
+            ruling = deciding.remarked(ruling, "The fact is a wider scope's, and stays until this claim is shared.")
+        return deciding.quarantined(ruling, held)
+
+    def _displaces_verified(self, claim: Record, related: Sequence[Record]) -> bool:
+        verified = [other for other in related if other.trust >= VERIFIED]
+        if claim.op == "end":
+            return any(claim.object is None or not self._standing.is_rivalled(claim, [other]) for other in verified)
+        return claim.op == "set" and self._standing.is_rivalled(claim, verified)
+
+    def _holds_wider(self, claim: Record) -> bool:
+        return any(
+            scopes.encode(fact.scope) != claim.scope
+            and names.entity_key(fact.subject) == claim.subject_key
+            and names.predicate_key(fact.predicate) == claim.predicate_key
+            and claim.object_key in ("", values.key(values.encode(fact.object)))
+            for fact in self._facts
+        )

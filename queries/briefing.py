@@ -1,0 +1,84 @@
+"""What an extractor is shown beside the turns: the predicates and related facts that their scope sees."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from whilom.engine import names, times, turns, words
+from whilom.engine.extraction import ExtractionRequest, Turn
+from whilom.engine.lens import Lens
+from whilom.engine.model import Fact
+from whilom.engine.ports import Reader
+from whilom.engine.records import Edge, Match, Record
+from whilom.engine.scopes import View
+from whilom.queries.facts import Finder
+
+FACTS = 50
+PREDICATES = 100
+
+_NAME_WORDS = 5
+_NAMES = 30
+_PAIRS = 1_000
+# No store has an index of edges by scope, so listing a scope's predicates reads all of the tenant's.
+_SMALL_TENANT = 20_000
+
+
+class Briefing(NamedTuple):
+    request: ExtractionRequest
+    shown: list[Record]
+    """The turns, and the claims of the facts."""
+
+
+def brief(tx: Reader, episodes: Sequence[Record]) -> Briefing:
+    """The episodes have one scope. Facts are current if they held when one of them was said."""
+    finder = Finder(tx, Lens(View(episodes[0].scope)))
+    told = tuple(
+        Turn(
+            id=episode.id,
+            text=turns.without_recalled(episode.text or ""),
+            author=episode.author,
+            role=turns.role(episode),
+            at=times.to_datetime(episode.at or 0),
+        )
+        for episode in episodes
+    )
+    speakers = [names.entity_key(name) for name in map(turns.speaker, episodes) if name]
+    spoken = [turn.text for turn, episode in zip(told, episodes, strict=True) if not turns.by_assistant(episode)]
+    subjects = list(dict.fromkeys([*speakers, *_named(tx, spoken)]))
+    said_at = [episode.at or 0 for episode in episodes]
+    known = finder.facts([Match(subject) for subject in subjects])
+    current = [edge for edge in known if edge.valid_from <= max(said_at) and edge.valid_to > min(said_at)]
+    edges = _most_related(current, speakers, words.words(" ".join(spoken)))
+    request = ExtractionRequest(turns=told, predicates=_predicates(finder, known), facts=tuple(map(Fact.of, edges)))
+    claims = tx.records("id", {edge.claims[0] for edge in edges}) if edges else []
+    return Briefing(request, [*episodes, *claims])
+
+
+def _named(tx: Reader, texts: Sequence[str]) -> list[str]:
+    """The keys of the known entities that the texts name, the longest first."""
+    keys = {names.entity_key(run) for text in texts for run in _runs(words.plain(text[: turns.BATCH_CHARS]))}
+    return sorted(tx.names(keys), key=lambda key: (-len(key), key))[:_NAMES] if keys else []
+
+
+def _runs(text: str) -> Iterator[str]:
+    found = list(re.finditer(rf"(?:{words.WORD})[+#]*", text))
+    for position, first in enumerate(found):
+        for last in found[position : position + _NAME_WORDS]:
+            yield text[first.start() : last.end()]
+
+
+def _most_related(edges: Sequence[Edge], speakers: Sequence[str], said: set[str]) -> list[Edge]:
+    def rank(edge: Edge) -> tuple[bool, bool, int]:
+        return said.isdisjoint(words.words(edge.object[2:])), edge.subject_key not in speakers, -edge.valid_from
+
+    return sorted(edges, key=rank)[:FACTS]
+
+
+def _predicates(finder: Finder, known: Sequence[Edge]) -> tuple[str, ...]:
+    tx, spelt = finder.tx, {edge.predicate_key: edge.predicate for edge in known}
+    if tx.head().seq <= _SMALL_TENANT:
+        matches = [Match(scope=scope) for scope in reversed(finder.lens.view.scopes or ())]
+        keys = [key for match in matches for _, key in tx.pairs(match, told=False, after=("", ""), limit=_PAIRS)]
+        found = tx.names(set(keys)) if keys else {}
+        spelt |= {key: found[key].spelling for key in keys}
+    return tuple(spelt.values())[:PREDICATES]
