@@ -1,9 +1,11 @@
 """A memory that stays inside a grant."""
 
+import os
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
+from whilom.access.browsing import Browsing
 from whilom.access.grants import AccessError, Grant
 from whilom.access.guards import GuardedConnection
 from whilom.access.own_erasure import OwnErasure
@@ -15,9 +17,8 @@ from whilom.engine.ledger import Caller
 from whilom.engine.model import WriteReport
 from whilom.engine.scopes import Labels, View, Wildcard
 from whilom.memory import Memory
+from whilom.submitting import Report
 from whilom.writes import Batch, Pending, Verbs
-
-Report = TypeVar("Report")
 
 
 class _Signing(Verbs[Report]):
@@ -34,7 +35,7 @@ class _SigningBatch(_Signing[Pending], Batch):
     pass
 
 
-class _SigningMemory(_Signing[WriteReport], Memory):
+class _SigningMemory(_Signing[WriteReport], Memory, Browsing):
     def batch(self) -> Batch:
         return _SigningBatch(self._connection, self._caller)
 
@@ -55,11 +56,11 @@ class Confined:
         return Memory(self._connection, self._caller).scope
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
-        if name.startswith("_") or not hasattr(Memory, name):
+        if name.startswith("_") or not hasattr(_SigningMemory, name):
             raise AttributeError(name)
         self._grant.check(name)
 
-        @wraps(getattr(Memory, name), assigned=("__name__", "__doc__"), updated=())
+        @wraps(getattr(_SigningMemory, name), assigned=("__name__", "__doc__"), updated=())
         def call(*args: Any, **kwargs: Any) -> Any:
             caller = self._caller
             if name == "recall" and (scope := kwargs.pop("scope", None)) is not None:
@@ -87,6 +88,9 @@ class Confined:
         if name.startswith("import_"):
             _check_loaded(args, kwargs)
             kwargs["trust"] = self._grant.capped(kwargs.get("trust"))
+        if name == "import_file":
+            # The report lists the bad rows, so they need no file.
+            kwargs["skip_bad"] = os.devnull if kwargs.get("skip_bad") else None
 
 
 def confined(connection: Connection, grant: Grant, scope: Labels | Wildcard | None) -> Memory:

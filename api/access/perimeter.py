@@ -64,6 +64,11 @@ def grant_of(scope: Message) -> Grant:
     return grant
 
 
+def actor_of(scope: Message) -> str | None:
+    """For a log: the token's id, if the request had a good one."""
+    return grant_of(scope).actor if _GRANT in scope else None
+
+
 class _Refusal(Exception):
     def __init__(self, status: int, kind: str, message: str, headers: dict[str, str] | None = None) -> None:
         self.status, self.headers = status, headers or {}

@@ -13,7 +13,7 @@ class Rule(NamedTuple):
 
 _IN_THE_VIEW: dict[Role, str] = {
     "read": "facts iter_facts page_facts history changes neighbours shortest_path why claims record records recall "
-    "required_labels",
+    "required_labels page_records entities",
     "write": "remember note procedure set add end correct retract alias batch",
     "review": "rectify",
     "analyst": "cypher sparql export",

@@ -1,10 +1,15 @@
 """The commands for serve and token."""
 
+import json
+import signal
+import sys
 from argparse import Namespace
 from typing import TYPE_CHECKING
 
+from pydantic import ValidationError
+
 from whilom.cli import output
-from whilom.cli.commands import Commands, memory, pairs
+from whilom.cli.commands import Commands, config, memory, pairs
 from whilom.engine.errors import InputError
 from whilom.engine.phrases import time
 from whilom.engine.scopes import ANY, Labels, Wildcard
@@ -16,6 +21,13 @@ _COLUMNS = ("id", "roles", "scope", "author", "trust", "expires", "name")
 
 
 def register(commands: Commands) -> None:
+    add = commands.add("serve", _serve, "serve the store over HTTP, to those with a token", view=False).add_argument
+    add("--host", help="the address to listen on (default: 127.0.0.1)")
+    add("--port", type=int, help="default: 8420; 0 takes a free one")
+    add("--allow-host", dest="allowed_hosts", action="append", metavar="NAME", help="a name that clients use for it")
+    add("--allow-origin", dest="allowed_origins", action="append", metavar="URL", help="a site that may call it")
+    add("--embedder", help="as for recall")
+
     tokens = commands.group("token", "make, list and revoke the bearer tokens of the servers")
     add = tokens.add("create", _create, "make a token, and print it once", view=False).add_argument
     add("--role", action="append", required=True, help="read, write, review, analyst or erase; repeatable, or a,b")
@@ -32,6 +44,28 @@ def register(commands: Commands) -> None:
     add("--expires", metavar="TIME", help="default: never")
     tokens.add("list", _list, "list the tenant's tokens", view=False)
     tokens.add("revoke", _revoke, "revoke a token on every server", view=False).add_argument("id")
+
+
+def _serve(args: Namespace) -> None:
+    from whilom.server import create_app, running
+
+    given = {name: value for name in running.Settings.model_fields if (value := getattr(args, name, None)) is not None}
+    try:
+        settings = running.Settings(**dict(config(args).section("server", running.Settings)) | given)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError(f"The {first['loc'][0]} can't be used. {first['msg']}.".replace("_", " ")) from None
+
+    def started(address: str) -> None:
+        print(json.dumps({"address": address}) if args.json else f"Serving on {address}", flush=True)
+        if settings.host not in ("127.0.0.1", "::1", "localhost"):
+            output.remark("This is plain HTTP. Put a proxy with TLS in front of it, or tokens can be overheard.")
+
+    # uvicorn raises the signal again once it has stopped, and by default that would skip closing the store.
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(0))
+    with memory(args) as mem:
+        app = create_app(mem, settings, prepare=config(args).apply)
+        running.serve(app, settings.host, settings.port, started)
 
 
 def _create(args: Namespace) -> None:

@@ -1,1 +1,12 @@
 """The HTTP server. It needs the `server` extra."""
+
+from importlib.util import find_spec
+
+from whilom.engine.errors import WhilomError
+
+if not all(map(find_spec, ("fastapi", "prometheus_client", "uvicorn"))):
+    raise WhilomError("The server needs an extra. Run: pip install 'whilom[server]'")
+
+from whilom.server.app import create_app
+
+__all__ = ["create_app"]

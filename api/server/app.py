@@ -1,0 +1,166 @@
+"""The FastAPI application."""
+
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from functools import cache
+from typing import Any
+
+from fastapi import APIRouter, Depends, FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.security import HTTPBearer
+from pydantic import StrictStr
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp
+
+import whilom
+from whilom.access import AccessError, Limits, Perimeter, Pool, grant_of
+from whilom.access.tokens import Permissions, permissions
+from whilom.engine.errors import InputError, WhilomError
+from whilom.memory import Memory
+from whilom.queries.saved import SavedQuery
+from whilom.server import failures, wire
+from whilom.server.answers import Download, Items, Value
+from whilom.server.observing import Metrics, Observed
+from whilom.server.operations import Operation, operations
+
+PAGE_PATH = "/ui"
+
+_PUBLIC = ("/health", "/openapi.json")
+_FAILURES: dict[int | str, dict[str, Any]] = {
+    status: {"model": failures.Failure, "description": meaning}
+    for status, meaning in (("4XX", "The request was refused."), ("5XX", "The server failed."))
+}
+# Only for the OpenAPI document: the perimeter has checked the token by now.
+_BEARER = Depends(HTTPBearer(auto_error=False, description="From `whilom token create`."))
+_NO_TELEMETRY: Any = dict.fromkeys(("tracing", "metrics", "logs", "operation_spans", "auto_configure"), False)
+
+
+def create_app(
+    mem: Memory,
+    limits: Limits | None = None,
+    *,
+    page: ASGIApp | None = None,
+    prepare: Callable[[Memory], None] | None = None,
+) -> FastAPI:
+    """Serves every tenant of the memory's store to its tokens. `page` is served under /ui, with no token.
+
+    `prepare` gets each other tenant's memory before its first use. The caller closes `mem` afterwards.
+    """
+    pool, metrics = Pool(mem, prepare=prepare), Metrics()
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        yield
+        await run_in_threadpool(pool.close)
+
+    app = FastAPI(
+        title="Whilom",
+        version=whilom.__version__,
+        summary=whilom.__doc__,
+        routes=list(_router().routes),
+        lifespan=lifespan,
+        # Both pages load their scripts from another host.
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        separate_input_output_schemas=False,
+        telemetry=_NO_TELEMETRY,
+        exception_handlers={
+            WhilomError: failures.of_whilom,
+            HTTPException: failures.of_http,
+            RequestValidationError: failures.of_arguments,
+        },
+    )
+    app.state.pool, app.state.metrics, app.state.tenant = pool, metrics, mem.tenant
+    routes = frozenset(getattr(route, "path", "") for route in app.routes)
+    if page is not None:
+        app.mount(PAGE_PATH, page)
+    app.add_middleware(Perimeter, pool=pool, limits=limits, public=(*_PUBLIC, *[f"{PAGE_PATH}/*"] * (page is not None)))
+    app.add_middleware(Observed, metrics=metrics, routes=routes)
+    return app
+
+
+async def _no_query(request: Request) -> None:
+    if request.scope["query_string"]:
+        raise InputError("Arguments go in the body as JSON. A URL is logged on its way, so it takes none.")
+
+
+@cache
+def _router() -> APIRouter:
+    router = APIRouter(responses=_FAILURES, generate_unique_id_function=lambda route: route.name)
+    guarded = [_BEARER, Depends(_no_query)]
+    for operation in operations().values():
+        _route(router, operation, guarded)
+
+    @router.get("/v1/whoami", dependencies=guarded, tags=["any role"])
+    async def whoami(request: Request) -> Permissions:
+        """What this token may do."""
+        return permissions(grant_of(request.scope))
+
+    @router.get("/v1/saved_queries", dependencies=guarded, tags=["any role"])
+    def saved_queries() -> Items[SavedQuery]:
+        """The queries that the route cypher runs by name."""
+        return Items[SavedQuery](items=list(whilom.saved_queries().values()), cursor=None)
+
+    @router.post("/v1/needs_recall", dependencies=guarded, tags=["any role"])
+    def needs_recall(body: NeedsRecallArguments) -> Value[bool]:
+        """False for greetings, thanks, acknowledgements and navigation, in English."""
+        return Value[bool](value=whilom.needs_recall(body.message))
+
+    @router.get("/health", tags=["operations"])
+    def health(request: Request) -> Value[str]:
+        """Whether the store answers. It needs no token."""
+        request.app.state.pool.ping()
+        return Value[str](value="ok")
+
+    @router.get("/metrics", dependencies=guarded, tags=["operations"], response_class=_Text)
+    def metrics(request: Request) -> Response:
+        """Prometheus metrics. They count every tenant's requests, so they are for an analyst of the server's own."""
+        grant = grant_of(request.scope)
+        grant.require("analyst", "/metrics", tenant_wide=True)
+        if grant.tenant != request.app.state.tenant:
+            raise AccessError(
+                "/metrics covers every tenant. Use a token of the tenant that the server was started with."
+            )
+        counted: Metrics = request.app.state.metrics
+        return counted.response()
+
+    return router
+
+
+class NeedsRecallArguments(wire.Body):
+    message: StrictStr
+
+
+class _Text(Response):
+    media_type = "text/plain"
+
+
+class _File(Response):
+    media_type = "application/octet-stream"
+
+
+def _route(router: APIRouter, operation: Operation, guarded: list[Any]) -> None:
+    async def allowed(request: Request) -> None:
+        grant_of(request.scope).check(operation.name)
+
+    def endpoint(request: Request, body: wire.Body) -> Response:
+        answer = operation.run(request.app.state.pool, grant_of(request.scope), body or operation.body())
+        if isinstance(answer, Download):
+            return _File(answer)
+        return Response(answer.model_dump_json(), media_type="application/json")
+
+    endpoint.__annotations__["body"] = operation.body
+    if not any(field.is_required() for field in operation.body.model_fields.values()):
+        endpoint.__defaults__ = (None,)
+    role, tenant_wide = operation.rule
+    shape: Any = {"response_class": _File} if operation.answer is Download else {"response_model": operation.answer}
+    router.post(
+        f"/v1/{operation.name}",
+        name=operation.name,
+        description=f"{operation.summary}\n\nIt needs the role `{role}`{' and any scope' * tenant_wide}.".strip(),
+        tags=[role],
+        dependencies=[*guarded, Depends(allowed)],
+        **shape,
+    )(endpoint)

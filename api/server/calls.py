@@ -1,0 +1,176 @@
+"""The routes that differ from their methods: those with files, iterators or a `with` block."""
+
+import operator
+import tempfile
+from collections.abc import Iterable, Mapping
+from functools import reduce
+from itertools import islice
+from pathlib import Path
+from typing import Annotated, Any, Literal, Unpack, cast
+
+from pydantic import BaseModel, Field, StrictInt, StrictStr
+
+from whilom.access.browsing import Browsing
+from whilom.adapters.exchange.formats import ExportFormat
+from whilom.adapters.files.sources import Loaded, Origin
+from whilom.engine import names
+from whilom.engine.cypher import jsonable
+from whilom.engine.errors import InputError, shown
+from whilom.engine.model import Fact, Record, WriteReport
+from whilom.engine.proofs import AuditEntry, ErasurePlan, Receipt
+from whilom.engine.records import Kind
+from whilom.engine.times import Time
+from whilom.engine.trust import Trust
+from whilom.erasure import Selectors, _selection
+from whilom.memory import Memory
+from whilom.queries.saved import saved_queries
+from whilom.server import answers, wire
+from whilom.server.answers import PAGE, Download, Items, Limit, Rows
+from whilom.writes import Batch, Pending
+
+# A call holds one of the server's threads, so none may ask to hold it for long.
+Seconds = Annotated[float, Field(ge=0, le=120)]
+RowLimit = Annotated[int, Field(ge=1, le=100_000)]
+
+_VERBS = ("remember", "note", "procedure", "set", "add", "end", "correct", "retract", "alias")
+
+
+def facts(mem: Memory, **given: Any) -> Items[Fact]:
+    page = mem.page_facts(**given)
+    return Items[Fact](items=list(page.facts), cursor=page.cursor)
+
+
+def records(
+    mem: Memory,
+    kinds: Iterable[Kind] | None = None,
+    known_at: Time | None = None,
+    limit: Limit = PAGE,
+    cursor: str | None = None,
+) -> Items[Record]:
+    found, last = cast(Browsing, mem).page_records(kinds, known_at, answers.position(cursor), limit)
+    return Items[Record](items=found, cursor=None if last is None else str(last))
+
+
+def audit_log(
+    mem: Memory, actor: str | None = None, after: int = 0, limit: Limit = PAGE, cursor: str | None = None
+) -> Items[AuditEntry]:
+    found = list(islice(mem.audit_log(actor=actor, after=answers.position(cursor) or after), limit + 1))
+    return Items[AuditEntry](items=found[:limit], cursor=str(found[limit - 1].seq) if len(found) > limit else None)
+
+
+def _write(verb: str) -> type[wire.Body]:
+    sources = Field(default=None, description="Record ids, or the positions of earlier writes in this batch, from 0.")
+    fields = wire.fields_of(getattr(Batch, verb)) | {"sources": (list[StrictStr | StrictInt] | None, sources)}
+    return wire.model(f"batch_{verb}", {"verb": (Literal[verb], ...)} | fields)
+
+
+WRITES: Any = list[Annotated[reduce(operator.or_, map(_write, _VERBS)), Field(discriminator="verb")]]  # type: ignore[misc]
+
+
+class BatchReport(BaseModel):
+    reports: tuple[WriteReport, ...]
+    added: tuple[Fact, ...]
+    removed: tuple[Fact, ...]
+
+
+def batch(mem: Memory, writes: list[wire.Body]) -> BatchReport:
+    """Writes that are stored together or not at all."""
+    pending: list[Pending] = []
+    with mem.batch() as opened:
+        for write in writes:
+            given = write.given()
+            given["sources"] = [_source(source, pending) for source in given.get("sources") or ()]
+            pending.append(getattr(opened, given.pop("verb"))(**given))
+    return BatchReport(reports=opened.reports, added=opened.added, removed=opened.removed)
+
+
+def _source(source: str | int, earlier: list[Pending]) -> str:
+    if isinstance(source, str):
+        return source
+    if not 0 <= source < len(earlier):
+        raise InputError(f"Write {len(earlier)} cites write {shown(source)}. Cite only one that comes before it.")
+    return earlier[source].id
+
+
+def cypher(
+    mem: Memory,
+    query: str | None = None,
+    saved: str | None = None,
+    parameters: Mapping[str, Any] | None = None,
+    as_of: Time | None = None,
+    known_at: Time | None = None,
+    min_trust: Trust = "standard",
+    timeout: Seconds = 30,
+    max_rows: RowLimit = 100_000,
+) -> Rows:
+    """Runs a `query` that only reads, or a `saved` one by its name, over what this view sees."""
+    chosen = query if saved is None else saved_queries().get(saved)
+    if chosen is None or (query is not None and saved is not None):
+        raise InputError(f"Give either a query, or saved as one of {', '.join(saved_queries())}.")
+    result = mem.cypher(
+        chosen, parameters, as_of=as_of, known_at=known_at, min_trust=min_trust, timeout=timeout, max_rows=max_rows
+    )
+    return Rows(columns=list(result.columns), rows=jsonable(list(result)))
+
+
+def sparql(
+    mem: Memory,
+    query: str,
+    as_of: Time | None = None,
+    known_at: Time | None = None,
+    min_trust: Trust = "standard",
+    timeout: Seconds = 30,
+    max_rows: RowLimit = 100_000,
+) -> bool | list[dict[str, Any]]:
+    result = mem.sparql(query, as_of=as_of, known_at=known_at, min_trust=min_trust, timeout=timeout, max_rows=max_rows)
+    return cast(bool | list[dict[str, Any]], jsonable(result))
+
+
+def export(
+    mem: Memory,
+    format: ExportFormat,
+    history: bool = False,
+    as_of: Time | None = None,
+    known_at: Time | None = None,
+    min_trust: Trust = "standard",
+    base: str | None = None,
+) -> Download:
+    """The facts that this view sees or, for a view with labels, an archive of its records."""
+    with tempfile.TemporaryDirectory(prefix="whilom-") as folder:
+        path = Path(folder, "export")
+        mem.export(path, format=format, history=history, as_of=as_of, known_at=known_at, min_trust=min_trust, base=base)
+        return Download(path.read_bytes())
+
+
+def upload(content: str) -> Loaded:
+    """Stands for a file, so that the importers open none."""
+    return Loaded("upload", names.checked(content, "content", len(content), blank=True).encode(), Origin(None, None))
+
+
+def erase(
+    mem: Memory,
+    plan: ErasurePlan | None = None,
+    suppress: bool = False,
+    scrub: bool = True,
+    **selectors: Unpack[Selectors],
+) -> Receipt:
+    return mem.erase(plan and _checked(plan), suppress=suppress, scrub=scrub, **selectors)
+
+
+def erase_many(mem: Memory, subjects: list[str | ErasurePlan], **given: Any) -> list[Receipt]:
+    return mem.erase_many([one if isinstance(one, str) else _checked(one) for one in subjects], **given)
+
+
+def _checked(plan: ErasurePlan) -> ErasurePlan:
+    """Python trusts a plan, since it made it. One that comes back as JSON could select anything."""
+    selectors: Any = {"scope": plan.scope or None, "mentions": plan.mentions}
+    if plan.by != "scope":
+        only = plan.values[0] if len(plan.values) == 1 else None
+        selectors[plan.by] = {"records": plan.values, "tenant": plan.tenant}.get(plan.by, only)
+    if _selection(plan.tenant, selectors).values != plan.values:
+        raise InputError("This plan has been altered. Send it back as plan_erasure gave it.")
+    return plan
+
+
+def scrub(mem: Memory, wait: Seconds = 5) -> str:
+    return mem.scrub(wait=wait)

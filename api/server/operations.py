@@ -1,0 +1,143 @@
+"""The table of routes. Each is a method of `Memory`, with its name, its arguments and the rule in `access.rules`."""
+
+import inspect
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from types import NoneType
+from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
+
+from pydantic import BaseModel, Field, StrictBool, StrictInt, StrictStr
+
+from whilom.access import Grant, Pool
+from whilom.access.browsing import Browsing
+from whilom.access.rules import RULES, Rule
+from whilom.engine.model import WriteReport
+from whilom.memory import Memory
+from whilom.server import answers, calls, wire
+from whilom.server.answers import Download, Items, Value
+
+NOT_ROUTED = {
+    "acting_as": "The actor is the token.",
+    "close": "The store is the server's.",
+    "has_native_cypher": "No token may query every tenant.",
+    "import_archive": "It needs an empty tenant, and an archive can hold tokens.",
+    "import_graphiti": "It would have the server connect to an address from a request.",
+    "iter_facts": "The route facts is paged.",
+    "page_facts": "The route facts is paged.",
+    "scope": "See whoami.",
+    "scoped": "Routes take a scope.",
+    "tenant": "See whoami.",
+    "to_networkx": "Export GraphML.",
+}
+
+_SCOPE = (
+    dict[str, StrictStr | StrictInt] | Literal["any"] | None,
+    Field(default=None, description='Labels beside the token\'s own, or "any" to read all that the token reaches.'),
+)
+_PAGING: wire.Fields = {
+    "limit": (wire.on_the_wire(answers.Limit), answers.PAGE),
+    "cursor": (StrictStr | None, None),
+}
+
+
+@dataclass(frozen=True)
+class Operation:
+    name: str
+    summary: str
+    body: type[wire.Body]
+    answer: Any
+    call: Callable[..., Any]
+    takes_a_view: bool
+    """Its `scope` picks the view. Otherwise it has none, or the method's own argument of that name."""
+
+    @property
+    def rule(self) -> Rule:
+        return RULES[self.name]
+
+    def run(self, pool: Pool, grant: Grant, body: wire.Body) -> BaseModel | Download:
+        given = body.given()
+        scope: Any = given.pop("scope", None) if self.takes_a_view else "any"
+        # With no scope a token has just its own labels, so a client that forgets one doesn't read every user.
+        answer: BaseModel | Download = self.call(pool.memory(grant, None if scope == "any" else scope or {}), **given)
+        return answer
+
+
+def _operation(
+    name: str,
+    *,
+    via: Callable[..., Any] | None = None,
+    like: Callable[..., Any] | None = None,
+    omit: Collection[str] = (),
+    fields: wire.Fields | None = None,
+    paged: bool = False,
+) -> Operation:
+    """It calls the method, or `via`. Its arguments are those of `like`, or else of what it calls, and `fields`."""
+    method = getattr(Memory, name, None) or getattr(Browsing, name)
+    call = via or (lambda mem, **given: getattr(mem, name)(**given))
+    arguments = wire.fields_of(like or via or method, (*omit, *(fields or ()))) | (fields or {})
+    rule = RULES[name]
+    takes_a_view = "scope" not in arguments and (not rule.tenant_wide or name.startswith("import_"))
+    arguments |= ({"scope": _SCOPE} if takes_a_view else {}) | (_PAGING if paged else {})
+    returns = get_type_hints(via or method)["return"]
+    answer, answering = _answering(WriteReport if isinstance(returns, TypeVar) else returns, call, paged)
+    summary = " ".join(((via and via.__doc__) or inspect.getdoc(method) or "").split())
+    return Operation(name, summary, wire.model(name, arguments), answer, answering, takes_a_view)
+
+
+def _answering(returns: Any, call: Callable[..., Any], paged: bool) -> tuple[Any, Callable[..., Any]]:
+    if isinstance(returns, type) and issubclass(returns, BaseModel | Download):
+        return returns, call
+    if get_origin(returns) not in (list, Iterator):
+        value: Any = Value[None if returns is NoneType else returns]  # type: ignore[misc]
+        return value, lambda mem, **given: value(value=call(mem, **given))
+    items: Any = Items[get_args(returns)[0]]  # type: ignore[misc]
+
+    def whole(mem: Memory, **given: Any) -> Any:
+        return items(items=call(mem, **given), cursor=None)
+
+    def in_pages(mem: Memory, limit: int = answers.PAGE, cursor: str | None = None, **given: Any) -> Any:
+        found, after = answers.page(list(call(mem, **given)), limit, cursor)
+        return items(items=found, cursor=after)
+
+    return items, in_pages if paged else whole
+
+
+def _each(names: str, **options: Any) -> Iterable[Operation]:
+    return (_operation(name, **options) for name in names.split())
+
+
+def _import(name: str, **fields: tuple[Any, Any]) -> Operation:
+    def call(mem: Memory, content: str, **given: Any) -> Any:
+        return getattr(mem, name)(calls.upload(content), **given)
+
+    call.__annotations__["return"] = get_type_hints(Memory.import_file)["return"]
+    content = StrictStr, Field(description="The text of the file.")
+    omit = ("path", "source", "encoding")
+    return _operation(name, via=call, like=getattr(Memory, name), omit=omit, fields={"content": content} | fields)
+
+
+@cache
+def operations() -> dict[str, Operation]:
+    table = (
+        *_each("remember note procedure set add end correct retract alias rectify"),
+        _operation("batch", via=calls.batch, fields={"writes": (calls.WRITES, ...)}),
+        _operation("facts", via=calls.facts, like=Memory.page_facts),
+        _operation("records", via=calls.records),
+        *_each("history changes neighbours claims", paged=True),
+        *_each("shortest_path why record entities required_labels require_labels index check"),
+        _operation("recall", omit=["scope"]),
+        _operation("cypher", via=calls.cypher),
+        _operation("sparql", via=calls.sparql),
+        _operation("export", via=calls.export),
+        _import("import_file", skip_bad=(StrictBool, False)),
+        *map(_import, ("import_exported_csv", "import_rdf", "import_chat", "import_mem0", "import_mcp_memory")),
+        _operation("erase", via=calls.erase),
+        _operation("erase_many", via=calls.erase_many, like=Memory.erase_many),
+        _operation("scrub", via=calls.scrub),
+        *_each("plan_erasure verify replay unsuppress access access_page restrict unrestrict"),
+        *_each("receipts recipients restrictions", paged=True),
+        _operation("audit_log", via=calls.audit_log),
+        *_each("audit_head verify_audit audit_retention set_audit_retention"),
+    )
+    return {operation.name: operation for operation in table}
