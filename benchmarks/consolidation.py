@@ -35,7 +35,7 @@ class Trial:
         mem, sessions = self.new(), defaultdict(list)
         for label, _, told in self.corpus.writes:
             sessions[told["at"]].append((label, told))
-        for n, (self.now, turns) in enumerate(sessions.items()):  # noqa: B020
+        for n, (self.now, turns) in enumerate(sessions.items()):
             with mem.batch() as batch:
                 self.ids |= {label: batch.remember(**told).id for label, told in turns}
                 if n % 3 == 0:
@@ -109,5 +109,7 @@ if __name__ == "__main__":
     for stage, columns in sorted(scores.items(), key=lambda row: row[0].startswith("all")):
         print(f"| {stage} | {' | '.join(f'{mean(some):.3f}' if some else '' for some in columns)} |")
     answerable, unanswerable = map(len, scores["episodes only"][4:])
-    print(f"\n{answerable} questions with an answer, and {unanswerable} without. Erased from {sum(clean)} of {len(clean)}.")
+    print(
+        f"\n{answerable} questions with an answer, and {unanswerable} without. Erased from {sum(clean)} of {len(clean)}."
+    )
     sys.exit(0 if all(clean) else "Some of the guest's words are left.")

@@ -92,7 +92,10 @@ def live(year, stores, paths):
             kinds = [Counter(record.kind for record in mem.records()) for mem in stores]
             sizes.append(kinds[1].total())
             every, kept = (_megabytes(mem, path) for mem, path in zip(stores, paths, strict=True))
-            print(f"| {day} | {kinds[0].total():,} | {every} | {sizes[-1]:,} | {kinds[1]['stub']:,} | {kept} |", flush=True)
+            print(
+                f"| {day} | {kinds[0].total():,} | {every} | {sizes[-1]:,} | {kinds[1]['stub']:,} | {kept} |",
+                flush=True,
+            )
     return sizes
 
 
