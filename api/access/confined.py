@@ -1,7 +1,7 @@
 """A memory that stays inside a grant."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import wraps
 from typing import Any, cast
 
@@ -11,7 +11,8 @@ from whilom.access.guards import GuardedConnection
 from whilom.access.own_erasure import OwnErasure
 from whilom.access.rules import RULES
 from whilom.connection import Connection, Viewpoint
-from whilom.engine import archives, records
+from whilom.conversations import Conversation
+from whilom.engine import archives, records, trust
 from whilom.engine.drafts import Provenance
 from whilom.engine.ledger import Caller
 from whilom.engine.model import WriteReport
@@ -19,6 +20,9 @@ from whilom.engine.scopes import Labels, View, Wildcard
 from whilom.memory import Memory
 from whilom.submitting import Report
 from whilom.writes import Batch, Pending, Verbs
+
+# Each takes effect at once: an episode is extracted from only once, and a pin decides what expires.
+_VOUCHING = ("extract", "pin", "unpin")
 
 
 class _Signing(Verbs[Report]):
@@ -39,6 +43,9 @@ class _SigningMemory(_Signing[WriteReport], Memory, Browsing):
     def batch(self) -> Batch:
         return _SigningBatch(self._connection, self._caller)
 
+    def _check_restorable(self) -> None:
+        raise AccessError("An archive brings its own trust, authors and tokens. Import it where the store is.")
+
 
 class Confined:
     """Has the methods of `Memory` that `RULES` lists. Each checks the grant first."""
@@ -54,6 +61,11 @@ class Confined:
     @property
     def scope(self) -> Labels:
         return Memory(self._connection, self._caller).scope
+
+    def conversation(self, session: str) -> Conversation:
+        guarded = cast(Connection, GuardedConnection(self._connection, self._grant, in_conversation=True))
+        inner = _SigningMemory(guarded, self._caller).conversation(session)
+        return cast(Conversation, _ConfinedConversation(inner, self._grant))
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
         if name.startswith("_") or not hasattr(_SigningMemory, name):
@@ -75,7 +87,9 @@ class Confined:
         # These see and change the whole tenant by right, restricted records too.
         if self._grant.tenant_wide and (rule.role == "erase" or (rule.tenant_wide and rule.role != "write")):
             return Memory(self._connection, caller)
-        guarded = cast(Connection, GuardedConnection(self._connection, self._grant))
+        guarded = cast(
+            Connection, GuardedConnection(self._connection, self._grant, in_conversation=name == "set_block")
+        )
         return OwnErasure(guarded, caller) if name in ("plan_erasure", "erase") else _SigningMemory(guarded, caller)
 
     def _check_arguments(self, name: str, view: View, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
@@ -83,6 +97,14 @@ class Confined:
             raise AccessError("No caller may query every tenant. Leave out all_tenants.")
         if name == "check" and kwargs.get("repair"):
             self._grant.require("write", "A repair")
+        if name == "remember" and kwargs.get("extract") is True:
+            self._grant.require("read", "extract=True, whose report quotes what is stored,")
+        if name in _VOUCHING and self._grant.ceiling < trust.STANDARD:
+            raise AccessError(f"{name} can't wait in quarantine. Leave it to a caller with standard trust.")
+        if name == "set_minimisation":
+            self._check_patterns(kwargs.get("patterns"))
+        if name == "tune":
+            self._check_tuning(args[0] if args else kwargs.get("questions"), kwargs.get("apply"))
         if name == "export":
             _check_export(view, kwargs)
         if name.startswith("import_"):
@@ -91,6 +113,40 @@ class Confined:
         if name == "import_file":
             # The report lists the bad rows, so they need no file.
             kwargs["skip_bad"] = os.devnull if kwargs.get("skip_bad") else None
+
+    def _check_patterns(self, patterns: object) -> None:
+        stored = Memory(self._connection, self._caller).minimisation().patterns
+        if isinstance(patterns, Mapping) and any(stored.get(name) != one for name, one in patterns.items()):
+            raise AccessError(
+                "A slow regular expression would stall every tenant, so a caller can only keep or drop the patterns "
+                "that are there. Add one where the store is."
+            )
+
+    def _check_tuning(self, questions: object, apply: object) -> None:
+        if not isinstance(questions, list):
+            raise AccessError("A caller can't name a file on the server. Send the questions as a list.")
+        if apply:
+            self._grant.require("erase", "apply, which changes the policy on forgetting,")
+
+
+class _ConfinedConversation:
+    def __init__(self, inner: Conversation, grant: Grant) -> None:
+        self._inner, self._grant, self.session = inner, grant, inner.session
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        if name.startswith("_") or not hasattr(Conversation, name):
+            raise AttributeError(name)
+        self._grant.check(f"conversation.{name}")
+
+        def call(*args: Any, **kwargs: Any) -> Any:
+            # An assistant's turn and a tool's result are not signed, but they can't claim more than a user's turn.
+            if kwargs.get("author") is not None:
+                self._grant.signed(kwargs["author"])
+            if kwargs.get("trust") is not None:
+                self._grant.capped(kwargs["trust"])
+            return getattr(self._inner, name)(*args, **kwargs)
+
+        return call
 
 
 def confined(connection: Connection, grant: Grant, scope: Labels | Wildcard | None) -> Memory:

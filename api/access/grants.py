@@ -72,12 +72,13 @@ class Grant:
 
     def allows(self, method: str) -> bool:
         rule = RULES.get(method)
-        return rule is not None and rule.role in self.roles and (self.tenant_wide or not rule.tenant_wide)
+        return rule is not None and {*rule.roles} <= {*self.roles} and (self.tenant_wide or not rule.tenant_wide)
 
     def check(self, method: str) -> None:
         if method not in RULES:
             raise AccessError(f"{method} is not served to any caller. Run it where the store is, from Python.")
-        self.require(RULES[method].role, method, tenant_wide=RULES[method].tenant_wide)
+        for role in RULES[method].roles:
+            self.require(role, method, tenant_wide=RULES[method].tenant_wide)
 
     def require(self, role: Role, what: str, *, tenant_wide: bool = False) -> None:
         if role not in self.roles:

@@ -19,8 +19,8 @@ from whilom.engine.upkeep import Difference
 class GuardedConnection:
     """A `Connection` in all else."""
 
-    def __init__(self, connection: Connection, grant: Grant) -> None:
-        self.unguarded, self.grant = connection, grant
+    def __init__(self, connection: Connection, grant: Grant, *, in_conversation: bool = False) -> None:
+        self.unguarded, self.grant, self._in_conversation = connection, grant, in_conversation
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self.unguarded, name)
@@ -35,7 +35,7 @@ class GuardedConnection:
 
     def write(self, caller: Caller, action: str, work: Callable[[Ledger], T]) -> T:
         def guarded(ledger: Ledger) -> T:
-            ledger.tell = _Telling(ledger, self.grant)  # type: ignore[method-assign]
+            ledger.tell = _Telling(ledger, self.grant, self._in_conversation)  # type: ignore[method-assign]
             return work(ledger)
 
         self._check(caller)
@@ -49,8 +49,9 @@ class GuardedConnection:
 class _Telling:
     """Stands in for one ledger's `tell`. An error here undoes the whole transaction."""
 
-    def __init__(self, ledger: Ledger, grant: Grant) -> None:
+    def __init__(self, ledger: Ledger, grant: Grant, in_conversation: bool) -> None:
         self._ledger, self._tell, self._grant = ledger, ledger.tell, grant
+        self._in_conversation = in_conversation
         self._told: set[str] = set()
         # What an untrusted caller takes away waits in quarantine, so it may propose that of a standard record.
         self._reach = max(grant.ceiling, trust.STANDARD)
@@ -64,7 +65,7 @@ class _Telling:
             results = self._tell(drafts, guarded=guarded)
         finally:
             ledger.tell = self  # type: ignore[method-assign]
-        if not all(self._grant.owns(result.record.scope) for result in results):
+        if not all(self._grant.owns(one.record.scope) or one.record.id in ledger.offered for one in results):
             raise outside()
         self._check_nothing_stronger_went(ledger.difference)
         earlier.follow_with(self._as_reported(ledger.difference))
@@ -74,13 +75,14 @@ class _Telling:
     def _admitted(self, told: Sequence[Record]) -> list[Record]:
         cited = {id for draft in told for id in (*draft.parents, *draft.supersedes)}
         stored = {record.id: record for record in self._ledger.tx.records("id", cited)} if cited else {}
-        seen = Lens(self._grant.view).shows
         for draft in told:
-            if draft.kind == "token" or not self._grant.owns(draft.scope):
+            # An offer lands in a wider scope's quarantine, so it is the original that must be the caller's.
+            owned = [stored[id] for id in draft.sources] if draft.id in self._ledger.offered else [draft]
+            if draft.kind == "token" or not all(self._grant.owns(record.scope) for record in owned):
                 raise outside()
             # In the order given, and with one error, so that a hidden record is the same as none.
             for id in (*draft.parents, *draft.supersedes):
-                if id not in self._told and not (id in stored and seen(stored[id])):
+                if id not in self._told and not (id in stored and self._may_cite(stored[id])):
                     raise missing(id)
             taken = [*draft.supersedes, *([draft.target] if draft.kind == "retraction" else ())]
             if any(stored[id].trust > self._reach for id in taken if id in stored):
@@ -88,6 +90,12 @@ class _Telling:
             self._check_author(draft, [stored[id] for id in draft.parents if id in stored], stored)
             self._told.add(draft.id)
         return [draft._replace(trust=min(draft.trust, self._grant.ceiling)) for draft in told]
+
+    def _may_cite(self, record: Record) -> bool:
+        # A conversation checks the ids that it is given. The rest are its own, and some may since have been restricted.
+        if self._in_conversation:
+            return self._grant.view.sees(record.scope)
+        return Lens(self._grant.view).shows(record)
 
     def _check_author(self, draft: Record, parents: Sequence[Record], cited: dict[str, Record]) -> None:
         """A copy or a rectification keeps the author of the record that it is made from."""

@@ -3,7 +3,6 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Callable
-from typing import Any, cast
 from weakref import WeakValueDictionary
 
 from whilom.access import tokens
@@ -12,7 +11,6 @@ from whilom.access.grants import Grant
 from whilom.connection import Connection
 from whilom.engine import times
 from whilom.engine.ledger import Caller
-from whilom.engine.ports import Store
 from whilom.engine.scopes import Labels, View, Wildcard
 from whilom.memory import Memory
 
@@ -61,26 +59,7 @@ class Pool:
         return connection
 
     def _opened(self, tenant: str) -> Connection:
-        own = self._own
-        connection = Connection(
-            cast(Store, _Lent(own.store)),
-            tenant,
-            own.time,
-            audit_reads=own._audit_reads,
-            models=own.models,
-            language=own.language,
-        )
+        connection = self._own.for_tenant(tenant)
         if self._prepare:
             self._prepare(Memory(connection, Caller(tenant, View(), None)))
         return connection
-
-
-class _Lent:
-    def __init__(self, store: Store) -> None:
-        self._store = store
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._store, name)
-
-    def close(self) -> None:
-        pass

@@ -11,6 +11,8 @@ from pydantic_core import to_jsonable_python
 
 from whilom.engine import limits
 from whilom.engine.errors import InputError
+from whilom.engine.model import WriteReport
+from whilom.engine.verdicts import ExtractionReport
 
 Item = TypeVar("Item")
 Limit = Annotated[int, Field(ge=1, le=limits.PAGE_FACTS)]
@@ -27,6 +29,10 @@ class Items(BaseModel, Generic[Item]):
     cursor: str | None = Field(
         description="Send it back, with the same arguments, for the next page. Null on the last."
     )
+
+
+class Remembered(WriteReport):
+    extraction: ExtractionReport | None = Field(default=None, description="Only with extract.")
 
 
 class Rows(BaseModel):

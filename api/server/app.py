@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from functools import cache
-from typing import Any
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -16,7 +16,9 @@ from starlette.types import ASGIApp
 import whilom
 from whilom.access import AccessError, Limits, Perimeter, Pool, grant_of
 from whilom.access.tokens import Permissions, permissions
+from whilom.engine.costs import Amount, Rate, Workload, Worksheet
 from whilom.engine.errors import InputError, WhilomError
+from whilom.engine.usage import Usage
 from whilom.memory import Memory
 from whilom.queries.saved import SavedQuery
 from whilom.server import failures, wire
@@ -108,6 +110,12 @@ def _router() -> APIRouter:
         """False for greetings, thanks, acknowledgements and navigation, in English."""
         return Value[bool](value=whilom.needs_recall(body.message))
 
+    @router.post("/v1/cost", dependencies=guarded, tags=["any role"])
+    def cost(body: CostArguments) -> Worksheet:
+        """Prices the answer of the route usage, or a supposed workload."""
+        workload = body.workload.model_dump(exclude_unset=True) if body.workload else {}
+        return whilom.cost(body.usage, rates=body.rates, clamp_kb=body.clamp_kb, **workload)
+
     @router.get("/health", tags=["operations"])
     def health(request: Request) -> Value[str]:
         """Whether the store answers. It needs no token."""
@@ -133,6 +141,13 @@ class NeedsRecallArguments(wire.Body):
     message: StrictStr
 
 
+class CostArguments(wire.Body):
+    usage: Annotated[Usage, wire.AS_RESULT] | None = None
+    workload: Workload | None = None
+    rates: list[Rate] | None = None
+    clamp_kb: tuple[Amount, Amount] | None = None
+
+
 class _Text(Response):
     media_type = "text/plain"
 
@@ -154,13 +169,14 @@ def _route(router: APIRouter, operation: Operation, guarded: list[Any]) -> None:
     endpoint.__annotations__["body"] = operation.body
     if not any(field.is_required() for field in operation.body.model_fields.values()):
         endpoint.__defaults__ = (None,)
-    role, tenant_wide = operation.rule
+    roles, tenant_wide = operation.rule
+    needs = f"It needs the role {' and '.join(f'`{role}`' for role in roles)}{', and any scope' * tenant_wide}."
     shape: Any = {"response_class": _File} if operation.answer is Download else {"response_model": operation.answer}
     router.post(
-        f"/v1/{operation.name}",
-        name=operation.name,
-        description=f"{operation.summary}\n\nIt needs the role `{role}`{' and any scope' * tenant_wide}.".strip(),
-        tags=[role],
+        operation.path,
+        name=operation.name.replace(".", "_"),
+        description=f"{operation.summary}\n\n{needs}".strip(),
+        tags=[roles[0]],
         dependencies=[*guarded, Depends(allowed)],
         **shape,
     )(endpoint)

@@ -1,4 +1,4 @@
-"""The table of routes. Each is a method of `Memory`, with its name, its arguments and the rule in `access.rules`."""
+"""The table of routes. Each is a method of `Memory` or `Conversation`, with its name, arguments and rule."""
 
 import inspect
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field, StrictBool, StrictInt, StrictStr
 from whilom.access import Grant, Pool
 from whilom.access.browsing import Browsing
 from whilom.access.rules import RULES, Rule
+from whilom.conversations import Conversation
 from whilom.engine.model import WriteReport
 from whilom.memory import Memory
 from whilom.server import answers, calls, wire
@@ -20,6 +21,7 @@ from whilom.server.answers import Download, Items, Value
 NOT_ROUTED = {
     "acting_as": "The actor is the token.",
     "close": "The store is the server's.",
+    "conversation": "The routes under /v1/conversation/ take a session.",
     "has_native_cypher": "No token may query every tenant.",
     "import_archive": "It needs an empty tenant, and an archive can hold tokens.",
     "import_graphiti": "It would have the server connect to an address from a request.",
@@ -52,6 +54,10 @@ class Operation:
     """Its `scope` picks the view. Otherwise it has none, or the method's own argument of that name."""
 
     @property
+    def path(self) -> str:
+        return f"/v1/{self.name.replace('.', '/')}"
+
+    @property
     def rule(self) -> Rule:
         return RULES[self.name]
 
@@ -71,18 +77,25 @@ def _operation(
     omit: Collection[str] = (),
     fields: wire.Fields | None = None,
     paged: bool = False,
+    returns: Any = None,
 ) -> Operation:
     """It calls the method, or `via`. Its arguments are those of `like`, or else of what it calls, and `fields`."""
-    method = getattr(Memory, name, None) or getattr(Browsing, name)
+    method = _method(name)
     call = via or (lambda mem, **given: getattr(mem, name)(**given))
     arguments = wire.fields_of(like or via or method, (*omit, *(fields or ()))) | (fields or {})
     rule = RULES[name]
-    takes_a_view = "scope" not in arguments and (not rule.tenant_wide or name.startswith("import_"))
+    takes_a_view = "scope" not in arguments and (not rule.tenant_wide or name.startswith("import_") or name == "tune")
     arguments |= ({"scope": _SCOPE} if takes_a_view else {}) | (_PAGING if paged else {})
-    returns = get_type_hints(via or method)["return"]
+    returns = returns or get_type_hints(via or method)["return"]
     answer, answering = _answering(WriteReport if isinstance(returns, TypeVar) else returns, call, paged)
     summary = " ".join(((via and via.__doc__) or inspect.getdoc(method) or "").split())
     return Operation(name, summary, wire.model(name, arguments), answer, answering, takes_a_view)
+
+
+def _method(name: str) -> Callable[..., Any]:
+    owner, _, method = name.rpartition(".")
+    found: Callable[..., Any] = getattr(Conversation if owner else Memory, method, None) or getattr(Browsing, method)
+    return found
 
 
 def _answering(returns: Any, call: Callable[..., Any], paged: bool) -> tuple[Any, Callable[..., Any]]:
@@ -117,10 +130,22 @@ def _import(name: str, **fields: tuple[Any, Any]) -> Operation:
     return _operation(name, via=call, like=getattr(Memory, name), omit=omit, fields={"content": content} | fields)
 
 
+def _in_a_conversation(verb: str, like: Callable[..., Any] | None = None) -> Operation:
+    def call(mem: Memory, session: str, **given: Any) -> Any:
+        return getattr(mem.conversation(session), verb)(**given)
+
+    method, fields = getattr(Conversation, verb), {"session": (StrictStr, ...)}
+    returns = get_type_hints(method)["return"]
+    return _operation(
+        f"conversation.{verb}", via=call, like=like or method, omit=["scope"], fields=fields, returns=returns
+    )
+
+
 @cache
 def operations() -> dict[str, Operation]:
     table = (
-        *_each("remember note procedure set add end correct retract alias rectify"),
+        _operation("remember", returns=answers.Remembered),
+        *_each("note procedure set add end correct retract alias rectify"),
         _operation("batch", via=calls.batch, fields={"writes": (calls.WRITES, ...)}),
         _operation("facts", via=calls.facts, like=Memory.page_facts),
         _operation("records", via=calls.records),
@@ -138,6 +163,15 @@ def operations() -> dict[str, Operation]:
         *_each("plan_erasure verify replay unsuppress access access_page restrict unrestrict"),
         *_each("receipts recipients restrictions", paged=True),
         _operation("audit_log", via=calls.audit_log),
-        *_each("audit_head verify_audit audit_retention set_audit_retention"),
+        *_each("audit_head verify_audit audit_retention set_audit_retention usage"),
+        *_each("quarantined jobs procedures pinned", paged=True),
+        *_each("approve reject share corroborators set_corroborators"),
+        *_each("propose extract minimise minimisation set_minimisation find_procedures outcome blocks set_block"),
+        _operation("work", omit=["stop"]),
+        *map(_in_a_conversation, "add tool_result cached jot finish scratchpad set_block context".split()),  # noqa: SIM905
+        _in_a_conversation("recall", like=Memory.recall),
+        *_each("forgetting set_forgetting plan_expiry expire pin unpin"),
+        *_each("consolidate auto_consolidation set_auto_consolidation"),
+        _operation("tune", fields={"questions": (list[dict[str, Any]], ...)}),
     )
     return {operation.name: operation for operation in table}

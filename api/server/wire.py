@@ -2,6 +2,7 @@
 
 import inspect
 import operator
+import re
 import typing
 from collections import abc
 from collections.abc import Callable, Collection, Iterator, Mapping
@@ -68,7 +69,7 @@ def _typed(value: object, kind: ObjectType, name: str) -> object:
 
 def model(name: str, fields: Fields) -> type[Body]:
     definitions: Any = fields
-    made: type[Body] = create_model(name.title().replace("_", "") + "Arguments", __base__=Body, **definitions)
+    made: type[Body] = create_model(re.sub("[_.]", "", name.title()) + "Arguments", __base__=Body, **definitions)
     return made
 
 
@@ -111,7 +112,7 @@ def on_the_wire(hint: Any) -> Any:
     if origin is typing.Literal or hint in (Any, NoneType):
         return hint
     if isinstance(hint, type) and issubclass(hint, BaseModel):
-        return Annotated[hint, WrapValidator(_as_result)]
+        return Annotated[hint, AS_RESULT]
     if hint in _STRICT:
         return _STRICT[hint]
     raise TypeError(f"{hint} can't be an argument over HTTP.")
@@ -123,3 +124,6 @@ def _as_result(given: object, validate: Callable[[object], BaseModel]) -> BaseMo
         return validate(given)
     except TypeError:
         raise ValueError("send it back as it was given") from None
+
+
+AS_RESULT = WrapValidator(_as_result)
