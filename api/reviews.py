@@ -8,8 +8,8 @@ from whilom.connection import Viewpoint
 from whilom.engine import corroboration, drafts, reviewing, settings
 from whilom.engine.errors import InputError, shown
 from whilom.engine.ledger import Ledger, Told
-from whilom.engine.model import Fact, WriteReport
-from whilom.engine.records import Edge, Kind
+from whilom.engine.model import WriteReport
+from whilom.engine.records import Kind
 from whilom.engine.reviewing import Statement
 from whilom.engine.scopes import Labels, View
 
@@ -60,10 +60,4 @@ class Reviews(Viewpoint):
         self._write("set_corroborators", work)
 
     def _gated(self, action: str, work: Callable[[Ledger], Told]) -> WriteReport:
-        def seen(edges: Iterable[Edge]) -> tuple[Fact, ...]:
-            return tuple(Fact.of(edge) for edge in sorted(edges) if self._view.sees(edge.scope))
-
-        def reported(ledger: Ledger) -> WriteReport:
-            return writes.report(work(ledger), seen(ledger.difference.added), seen(ledger.difference.removed))
-
-        return self._write(action, reported)
+        return self._write(action, lambda ledger: writes.report(work(ledger), *writes.changed(ledger)))

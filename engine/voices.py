@@ -1,10 +1,9 @@
 """Whose own word a record is. Only that can corroborate, and two voices must have nothing in common."""
 
-import json
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from functools import cached_property
 
-from whilom.engine import audit, names, scopes, statements, words
+from whilom.engine import audit, names, scopes, statements, turns, words
 from whilom.engine.errors import FormatError
 from whilom.engine.lens import Lens, Vantages
 from whilom.engine.ports import Reader
@@ -134,8 +133,7 @@ def _lineage(record: Record, records: Mapping[str, Record]) -> list[Record]:
 
 
 def _is_firsthand(record: Record) -> bool:
-    role = json.loads(record.metadata).get("role") if record.metadata else None
-    if role not in (None, "user") or (record.author or "").lower() == "assistant":
+    if turns.role(record) not in (None, "user"):
         return False
     # An untrusted page or file names whatever author it likes.
     if record.trust < STANDARD and not record.sources and (record.uri or record.origin):
