@@ -43,16 +43,14 @@ def release_for(
 ) -> Record | None:
     """A draft of the release that `arrival` and others give, among the records that are not past the seq `before`."""
     aliases = Vantages(tx, Lens(instead=dict.fromkeys(without, False)))[arrival.scope]
-    related = [
-        record
-        for record in _related(tx, arrival, aliases)
-        if record.id not in without and record.seq <= (before or record.seq)
-    ]
-    twins = [record for record in related if _content(record, aliases) == _content(arrival, aliases)]
+    earlier = [record for record in _related(tx, arrival, aliases) if record.seq <= (before or record.seq)]
+    # An echo stays one while what it repeated is being erased.
+    ever_told = [record for record in earlier if _content(record, aliases) == _content(arrival, aliases)]
+    related, twins = ([record for record in some if record.id not in without] for some in (earlier, ever_told))
     standing = sorted(filter(is_eligible, twins), key=lambda twin: (twin.id == arrival.id, twin.seq), reverse=True)
     if len(standing) < count or standing[0].id != arrival.id or _was_rejected(tx, twins, without):
         return None
-    heard = list(islice(_heard(Voices(tx, twins, actor, without), standing), _VOICES))
+    heard = list(islice(_heard(Voices(tx, ever_told, actor, without), standing), _VOICES))
     if not heard or heard[0][0].id != arrival.id:
         return None
     for quorum in islice(_quorums(heard[:1], heard[1:], count), _TRIES):

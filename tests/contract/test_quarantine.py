@@ -159,7 +159,7 @@ def test_three_authors_release_a_statement_and_losing_one_undoes_it(mem):
     mem.retract(first.id)
     assert (cities(mem), recalled(mem, "office city")) == ([], set())
     assert cities(mem, known_at=third.recorded_at) == ["Lyon"]
-    assert [fact.object for fact in mem.plan_erasure(subject="bob").others_facts] == []
+    assert [fact.scope for fact in mem.plan_erasure(subject="bob").others_facts] == [{"user": "bob"}]
     mem.erase(subject="bob")
     assert cities(mem, known_at=third.recorded_at) == []
 
