@@ -47,7 +47,8 @@ def register(commands: Commands) -> None:
 
 
 def _serve(args: Namespace) -> None:
-    from whilom.server import create_app, running
+    from whilom.server import create_app  # isort: skip (it names the extra if uvicorn is missing)
+    from whilom.access import running
 
     given = {name: value for name in running.Settings.model_fields if (value := getattr(args, name, None)) is not None}
     try:

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
+from fastapi.responses import RedirectResponse
 from fastapi.security import HTTPBearer
 from pydantic import StrictStr
 from starlette.concurrency import run_in_threadpool
@@ -28,7 +29,6 @@ from whilom.server.operations import Operation, operations
 
 PAGE_PATH = "/ui"
 
-_PUBLIC = ("/health", "/openapi.json")
 _FAILURES: dict[int | str, dict[str, Any]] = {
     status: {"model": failures.Failure, "description": meaning}
     for status, meaning in (("4XX", "The request was refused."), ("5XX", "The server failed."))
@@ -76,11 +76,20 @@ def create_app(
     )
     app.state.pool, app.state.metrics, app.state.tenant = pool, metrics, mem.tenant
     routes = frozenset(getattr(route, "path", "") for route in app.routes)
+    public = ["/health", "/openapi.json"]
     if page is not None:
+        for path in ("/", PAGE_PATH):
+            app.add_route(path, _to_the_page, include_in_schema=False)
         app.mount(PAGE_PATH, page)
-    app.add_middleware(Perimeter, pool=pool, limits=limits, public=(*_PUBLIC, *[f"{PAGE_PATH}/*"] * (page is not None)))
+        public += ["/", PAGE_PATH, f"{PAGE_PATH}/*"]
+    app.add_middleware(Perimeter, pool=pool, limits=limits, public=public)
     app.add_middleware(Observed, metrics=metrics, routes=routes)
     return app
+
+
+async def _to_the_page(request: Request) -> Response:
+    # Relative, so that it holds behind a proxy that adds a prefix.
+    return RedirectResponse(f".{PAGE_PATH}/")
 
 
 async def _no_query(request: Request) -> None:

@@ -8,7 +8,7 @@ import uvicorn
 from pydantic import Field
 from starlette.types import ASGIApp
 
-from whilom.access import Limits
+from whilom.access.perimeter import Limits
 from whilom.engine.errors import InputError, shown
 
 _SHUTDOWN_SECONDS = 30
