@@ -4,7 +4,7 @@ import socket
 from datetime import date
 
 import pytest
-from neo4j import GraphDatabase
+from neo4j import GraphDatabase, ManagedTransaction
 
 import whilom
 from support.ticks import objects, utc
@@ -103,3 +103,14 @@ def test_a_server_that_is_not_there_is_a_clear_error():
         silent.bind(("127.0.0.1", 0))
         with pytest.raises(whilom.UnavailableError, match="can't be reached"):
             whilom.open(f"neo4j://127.0.0.1:{silent.getsockname()[1]}")
+
+
+def test_a_write_is_a_few_statements_whatever_it_changes(mem, monkeypatch):
+    call = mem.remember("We moved.")
+    mem.set("Acme", "plan", "Basic", valid_from="2023")
+    sent, run = [], ManagedTransaction.run
+    monkeypatch.setattr(ManagedTransaction, "run", lambda tx, *a, **k: sent.append(a[0]) or run(tx, *a, **k))
+    report = mem.set("Acme", "plan", "Pro", valid_from="2024", sources=[call.id])
+    assert (objects(report.removed), objects(report.added)) == (["Basic"], ["Basic", "Pro"])
+    assert len(sent) <= 7
+    assert sum("CREATE" in cypher or "DELETE" in cypher for cypher in sent) == 1

@@ -9,7 +9,7 @@ from urllib.parse import unquote, urlsplit
 import neo4j
 from neo4j import ManagedTransaction, exceptions
 
-from whilom.adapters.stores import neo4j_cypher
+from whilom.adapters.stores import neo4j_cypher, neo4j_statements
 from whilom.adapters.stores.neo4j_rows import CLAIM_INDEXES, FACT_INDEXES, Rows
 from whilom.engine.cypher import CypherResult, Query
 from whilom.engine.errors import FormatError, InputError, StoreError, UnavailableError
@@ -182,8 +182,7 @@ class Neo4jStore:
             result = work(rows)
             if rows.changed or rows.head() != head:
                 version = secrets.token_hex(8)
-                stamp = rows.head()._asdict() | {"version": version}
-                _one(tx, f"MATCH {_TENANT} SET t += $stamp", tenant=tenant, stamp=stamp)
+                rows.finish(version)
             return result, version
 
         result, version = session.execute_write(transaction)
@@ -237,8 +236,7 @@ def _schema() -> Iterator[str]:
 
 
 def _one(tx: ManagedTransaction, /, cypher: str, **parameters: Any) -> Any:
-    rows = list(tx.run(cypher, parameters))
-    return rows[0][0] if rows else None
+    return next(iter(neo4j_statements.run(tx, cypher, **parameters)), None)
 
 
 def _head(tx: ManagedTransaction, find: str, tenant: str) -> tuple[Head, str | None]:

@@ -11,6 +11,8 @@ from typing import Any
 
 from neo4j import ManagedTransaction
 
+from whilom.adapters.stores.neo4j_statements import run, seek
+from whilom.adapters.stores.neo4j_writes import ROWS_PER_STATEMENT, TIMES, Writes
 from whilom.engine import names, trust, values, words
 from whilom.engine.ports import By
 from whilom.engine.records import Edge, Head, Match, Name, Record, State
@@ -29,9 +31,7 @@ FACT_INDEXES = INDEXED | {"subject": (*INDEXED["subject"], "ends"), "object": (*
 
 # An index leaves out what lacks one of its properties, so a claim with no horizon stores this.
 _NO_HORIZON = UNKNOWN - 1
-_ROWS_PER_STATEMENT = 5_000
-_TIMES = ("recorded_at", "at", "valid_from", "valid_to", "withdrawn_at")
-_PLAIN = [f for f in Record._fields[:-1] + State._fields if f not in (*_TIMES, "object", "replacing", "trust")]
+_PLAIN = [f for f in Record._fields[:-1] + State._fields if f not in (*TIMES, "object", "replacing", "trust")]
 
 
 def _micros(time: str) -> str:
@@ -39,28 +39,20 @@ def _micros(time: str) -> str:
     return f"{time}.epochMillis * 1000 + {time}.microsecond % 1000"
 
 
-def _datetime(micros: str) -> str:
-    # Not the epoch plus a duration, whose microseconds overflow silently beyond 292 years.
-    fraction = f"({micros} % 1000000 + 1000000) % 1000000"
-    time = f"datetime.fromepoch(({micros} - {fraction}) / 1000000, {fraction} * 1000)"
-    return f"CASE WHEN {UNKNOWN} < {micros} < {OPEN} THEN {time} END"
-
-
 _TERMS = {"object": "r.object_term", "replacing": "r.replacing_term"}
 _RECORD = "[{}]".format(
     ", ".join(
-        _micros(f"r.{f}") if f in _TIMES else _TERMS.get(f, f"r.{f}") for f in Record._fields[:-1] + State._fields
+        _micros(f"r.{f}") if f in TIMES else _TERMS.get(f, f"r.{f}") for f in Record._fields[:-1] + State._fields
     )
 )
 _EDGE = f"""[r.subject_key, r.predicate_key, coalesce({_micros("r.valid_from")}, {UNKNOWN}), r.object_key, r.scope,
     coalesce({_micros("r.valid_to")}, {OPEN}), startNode(r).name, r.predicate,
     coalesce(endNode(r).term, 'e:' + endNode(r).name), r.trust, r.contested, r.claims, elementId(r)]"""
 
-_NAMED = """UNWIND $wanted AS key CALL (key) {
-    MATCH (n:Entity {tenant: $tenant, key: key}) RETURN n
-    UNION ALL MATCH (n:Predicate {tenant: $tenant, key: key}) RETURN n }"""
-_BY_ID = "MATCH (r:Record {tenant: $tenant, id: id}) USING INDEX r:Record(tenant, id)"
-_BY_SEQ = "MATCH (r:Record {tenant: $tenant, seq: seq}) USING INDEX r:Record(tenant, seq)"
+_NAMED = f"""UNWIND $wanted AS key CALL (key) {{
+    {seek("n", "Entity", key="key")} RETURN n UNION ALL {seek("n", "Predicate", key="key")} RETURN n }}"""
+_BY_ID = seek("r", "Record", id="id")
+_BY_SEQ = seek("r", "Record", seq="seq")
 _FIND: dict[str, str] = {
     "all": "MATCH (r:Record) USING INDEX r:Record(tenant, seq) WHERE r.tenant = $tenant AND r.seq > $after",
     "changed": f"""MATCH (r:Record) USING INDEX r:Record(tenant, seq) WHERE r.tenant = $tenant AND r.seq > $after
@@ -93,20 +85,31 @@ class Rows:
     def __init__(self, tx: ManagedTransaction, tenant: str, head: Head) -> None:
         self._tx, self._tenant, self._head = tx, tenant, head
         self._elements: dict[Edge, list[str]] = {}
+        self._names: dict[str, Name | None] = {}
+        self._writes = Writes(tx, tenant)
+        self._tenant_word = "tenant_" + hashlib.blake2b(tenant.encode(), digest_size=8).hexdigest()
         self.changed = False
         """Whether anything that a reader relies on was written."""
 
     def _run(self, cypher: str, **parameters: Any) -> list[Any]:
-        return [row[0] for row in self._tx.run(cypher, parameters, tenant=self._tenant)]
+        if self._writes.visible:
+            self._writes.send()
+        return run(self._tx, cypher, tenant=self._tenant, **parameters)
 
     def _each(self, cypher: str, rows: Sequence[object]) -> None:
-        for first in range(0, len(rows), _ROWS_PER_STATEMENT):
+        for first in range(0, len(rows), ROWS_PER_STATEMENT):
             self.changed = True
-            self._run(f"UNWIND $rows AS row {cypher}", rows=rows[first : first + _ROWS_PER_STATEMENT])
+            self._writes.send()
+            self._run(f"UNWIND $rows AS row {cypher}", rows=rows[first : first + ROWS_PER_STATEMENT])
 
-    @property
-    def _tenant_word(self) -> str:
-        return "tenant_" + hashlib.blake2b(self._tenant.encode(), digest_size=8).hexdigest()
+    def _write(self, step: str, rows: Sequence[object], *, visible: bool = True) -> None:
+        self.changed = self.changed or bool(rows)
+        self._writes.add(step, rows, visible=visible)
+
+    def finish(self, version: str) -> None:
+        """Stores the head, and all that has been held back."""
+        self._writes.add("head", [self._head._asdict() | {"version": version}])
+        self._writes.send()
 
     def head(self) -> Head:
         return self._head
@@ -120,6 +123,8 @@ class Rows:
         after: int = 0,
         limit: int | None = None,
     ) -> list[Record]:
+        if not wanted and by not in ("all", "restricted", "words"):
+            return []
         if by == "words":
             wanted = [" ".join(f'+"{word}"' for word in (self._tenant_word, *wanted))]
         order = "r.tenant, r.seq" if by in ("all", "changed") else "r.seq"
@@ -131,6 +136,8 @@ class Rows:
         return [_record(row) for row in rows]
 
     def reach(self, ids: Collection[str], *, down: bool) -> list[Record]:
+        if not ids:
+            return []
         # DISTINCT makes this a breadth-first search, which visits a record once however many paths reach it.
         path = "<-[:DERIVED_FROM*0..]-" if down else "-[:DERIVED_FROM*0..]->"
         cypher = f"""UNWIND $ids AS id {_BY_ID} WITH r AS seed MATCH (seed){path}(r)
@@ -167,8 +174,10 @@ class Rows:
         return [(subject, predicate) for subject, predicate in rows]
 
     def names(self, keys: Collection[str]) -> dict[str, Name]:
-        rows = self._run(f"{_NAMED} RETURN [n.key, n.name, n.seq, n.trusted]", wanted=list(keys))
-        return {row[0]: Name(*row) for row in rows}
+        if new := [key for key in keys if key not in self._names]:
+            rows = self._run(f"{_NAMED} RETURN [n.key, n.name, n.seq, n.trusted]", wanted=new)
+            self._names |= dict.fromkeys(new) | {row[0]: Name(*row) for row in rows}
+        return {key: name for key in keys if (name := self._names[key])}
 
     def vectors(self, seqs: Collection[int]) -> dict[int, bytes]:
         cypher = f"UNWIND $seqs AS seq {_BY_SEQ} WHERE r.vector IS NOT NULL RETURN [seq, r.vector]"
@@ -188,41 +197,16 @@ class Rows:
         self._head = head
 
     def put_names(self, names: Collection[Name], drop: Collection[str] = ()) -> None:
-        for label in ("Entity", "Predicate"):
-            self._each(
-                f"MATCH (n:{label} {{tenant: $tenant, key: row}}) DETACH DELETE n",
-                [key for key in drop if _label(key) == label],
-            )
-            self._each(
-                f"""MERGE (n:{label} {{tenant: $tenant, key: row[0]}})
-                SET n.name = row[1], n.seq = row[2], n.trusted = row[3]""",
-                [list(name) for name in names if _label(name.key) == label],
-            )
+        # Nothing leads to a name that is known to be new, and `names` has it from here.
+        visible = any(self._names.get(name.key, name) for name in names)
+        self._names |= dict.fromkeys(drop) | {name.key: name for name in names}
+        for label, step in (("Entity", "entities"), ("Predicate", "predicates")):
+            self._each(f"{seek('n', label, key='row')} DETACH DELETE n", [key for key in drop if _label(key) == label])
+            self._write(step, [list(name) for name in names if _label(name.key) == label], visible=visible)
 
     def add_records(self, records: Sequence[Record]) -> None:
-        times = ", ".join(f"r.{field} = {_datetime(f'row[1][{n}]')}" for n, field in enumerate(_TIMES))
-        by_kind: dict[str, list[object]] = defaultdict(list)
-        for record in records:
-            by_kind[record.kind].append(self._node(record))
-        for kind, rows in by_kind.items():
-            label = "Predicate" if kind == "alias" else ""
-            links = "".join(
-                f"""CALL (r, row) {{ UNWIND row[2] AS key MATCH (n:{named} {{tenant: $tenant, key: key}})
-                CREATE (r)-[:ABOUT {{tenant: $tenant}}]->(n) }}"""
-                for named in ("Entity", label)
-                if named
-            )
-            create = f"CREATE (r:Record:{kind.title()}) SET r = row[0], r.tenant = $tenant, {times}"
-            self._each(f"{create} WITH r, row {links}", rows)
-        self._link([[record.id, parent] for record in records for parent in record.parents])
-
-    def _link(self, links: Sequence[list[str]]) -> None:
-        self._each(
-            """MATCH (child:Record {tenant: $tenant, id: row[0]}) USING INDEX child:Record(tenant, id)
-            MATCH (parent:Record {tenant: $tenant, id: row[1]}) USING INDEX parent:Record(tenant, id)
-            CREATE (child)-[:DERIVED_FROM {tenant: $tenant}]->(parent)""",
-            links,
-        )
+        # In recorded order, so that a record's parents are stored no later than it is.
+        self._write("records", [self._node(record) for record in sorted(records, key=lambda record: record.seq)])
 
     def _node(self, record: Record) -> list[object]:
         fields = record._asdict() | record.state._asdict()
@@ -230,6 +214,7 @@ class Rows:
         # Only restricted records have the property, so that its index holds no others.
         node["restricted"] = record.state.restricted or None
         node |= {
+            "tenant": self._tenant,
             "trust": trust.NAMES[trust.effective(record)],
             "words": " ".join([self._tenant_word, *words.indexed(record)]),
         }
@@ -243,18 +228,12 @@ class Rows:
                 "horizon": _horizon(record.state),
             }
         linked = [key for key in record.names() if key != record.predicate_key]
-        return [node, [fields[field] for field in _TIMES], linked]
+        entities, predicates = ([key for key in linked if _label(key) == label] for label in ("Entity", "Predicate"))
+        return [record.kind.title(), node, [fields[field] for field in TIMES], entities, predicates, record.parents]
 
     def put_states(self, states: Mapping[str, State]) -> None:
-        self._each(
-            f"""WITH row, row[0] AS id {_BY_ID}
-            SET r.trust = CASE WHEN row[5] IS NULL AND r.released IS NULL THEN r.trust
-                WHEN size(row[5]) % 2 = 1 THEN 'standard' ELSE 'untrusted' END
-            SET r.withdrawn_at = {_datetime("row[1]")},
-            r.restricted = CASE WHEN row[2] THEN true END,
-            r.until = row[3], r.horizon = CASE WHEN r:Claim THEN row[4] END, r.released = row[5]""",
-            [[id, *state[:3], _horizon(state), state.released or None] for id, state in states.items()],
-        )
+        rows = [[id, *state[:3], _horizon(state), state.released or None] for id, state in states.items()]
+        self._write("states", rows)
 
     def delete_records(self, records: Collection[Record]) -> None:
         self._each(f"WITH row AS id {_BY_ID} DETACH DELETE r", [record.id for record in records])
@@ -265,18 +244,11 @@ class Rows:
         links = [link for link in self._run(children, ids=list(ids)) if link[0] not in ids]
         self.delete_records(old)
         self.add_records(new)
-        self._link(links)
+        pair = f"{seek('child', 'Record', id='row[0]')} {seek('parent', 'Record', id='row[1]')}"
+        self._each(f"{pair} CREATE (child)-[:DERIVED_FROM {{tenant: $tenant}}]->(parent)", links)
 
     def swap_edges(self, remove: Collection[Edge], add: Collection[Edge]) -> None:
-        self._each(
-            """MATCH ()-[r:FACT]->(end) WHERE elementId(r) = row DELETE r
-            WITH end WHERE end:Value DELETE end""",
-            list({element for edge in remove for element in self._elements.pop(edge)}),
-        )
-        fact = f"""CREATE (subject)-[:FACT {{tenant: $tenant, subject_key: row[0], predicate_key: row[1],
-            valid_from: {_datetime("row[2]")}, object_key: row[3], scope: row[4], valid_to: {_datetime("row[5]")},
-            ends: row[5], predicate: row[6], trust: row[7], contested: row[8], claims: row[9]}}]->(end)"""
-        subject = "MATCH (subject:Entity {tenant: $tenant, key: row[0]})"
+        self._write("old_facts", list({element for edge in remove for element in self._elements.pop(edge)}))
         to_entities: list[object] = []
         to_values: list[object] = []
         for edge in add:
@@ -285,24 +257,23 @@ class Rows:
                 to_entities.append(row)
             else:
                 value = {
+                    "tenant": self._tenant,
                     "value": _native(edge.object),
                     "type": values.type_of(edge.object),
                     "term": edge.object,
                 }
                 to_values.append([*row, value])
-        self._each(f"{subject} MATCH (end:Entity {{tenant: $tenant, key: row[3]}}) {fact}", to_entities)
-        # Each fact has its own Value, so that no path runs between two subjects through `true` or 5.
-        self._each(f"{subject} CREATE (end:Value) SET end = row[10], end.tenant = $tenant {fact}", to_values)
+        self._write("entity_facts", to_entities)
+        self._write("value_facts", to_values)
 
     def put_vectors(self, vectors: Mapping[int, bytes]) -> None:
         cypher = f"WITH row, row[0] AS seq {_BY_SEQ} WHERE NOT r:Stub SET r.vector = row[1]"
         self._each(cypher, [list(row) for row in vectors.items()])
 
     def put_items(self, shelf: str, items: Mapping[str, str | None]) -> None:
-        item = "(i:WhilomItem {tenant: $tenant, shelf: row[0], key: row[1]})"
-        rows = [[shelf, key, value] for key, value in items.items()]
-        self._each(f"MERGE {item} SET i.value = row[2]", [row for row in rows if row[2] is not None])
-        self._each(f"MATCH {item} DELETE i", [row for row in rows if row[2] is None])
+        gone = [[shelf, key] for key, value in items.items() if value is None]
+        self._each(f"{seek('i', 'WhilomItem', shelf='row[0]', key='row[1]')} DELETE i", gone)
+        self._write("items", [[shelf, key, value] for key, value in items.items() if value is not None])
 
 
 def _pattern(match: Match, told: bool) -> str:
