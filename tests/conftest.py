@@ -11,6 +11,13 @@ from support.parts import unavailable
 from support.shell import Shell
 from support.ticks import Clock
 
+# The first scans all tenants, so it goes while Neo4j is small. The rest would leave one worker running long alone.
+FIRST = ("test_against_neo4j", "test_real_data", "test_large_erasures", "test_erased_bytes", "test_copies")
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: FIRST.index(item.path.stem) if item.path.stem in FIRST else len(FIRST))
+
 
 def pytest_terminal_summary(terminalreporter):
     skipped = [report for report in terminalreporter.stats.get("skipped", []) if "NOT TESTED" in str(report.longrepr)]
@@ -40,7 +47,7 @@ def neo4j():
 def second_neo4j():
     """A new server whose files the tests can read."""
     try:
-        with neo4j_server.from_maven() as server:
+        with neo4j_server.from_maven(short_lived=True) as server:
             yield server
     except neo4j_server.NoServer as reason:
         unavailable(f"no second Neo4j: {reason}.")

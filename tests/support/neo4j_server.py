@@ -1,4 +1,7 @@
-"""A real Neo4j for tests and benchmarks. It is GPL software: it is run here, and never shipped."""
+"""A real Neo4j for tests and benchmarks. It is GPL software: it is run here, and never shipped.
+
+As a script it prints a server's URI, user and password, and keeps it running until its standard input ends.
+"""
 
 import contextlib
 import os
@@ -6,6 +9,7 @@ import secrets
 import shutil
 import socket
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -35,7 +39,14 @@ server.memory.pagecache.size={page_cache}
 dbms.security.auth_enabled=true
 dbms.usage_report.enabled=false
 db.tx_log.preallocate=false
+dbms.cypher.min_replan_interval=60s
 """
+
+JAVA_OPTIONS = ["-XX:+UseParallelGC", "-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote"]
+# As in Neo4j's own distribution. Without them its page cache copies every page that it reads or writes.
+JAVA_OPTIONS += [f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in ("java.nio", "java.io", "sun.nio.ch")]
+# The optimising compiler takes as much processor time as the queries do, and repays it only after minutes.
+QUICK_COMPILER = ["-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=256m"]
 
 # Releases from 2026 on would otherwise announce themselves on the local network.
 NO_FLEET = "dbms.fleet_manager.enabled=false\nserver.fleet_discovery.enabled=false\n"
@@ -85,7 +96,7 @@ def _in_docker():
 
 
 @contextlib.contextmanager
-def from_maven(heap="2g", page_cache="512m"):
+def from_maven(heap="2g", page_cache="512m", short_lived=False):
     """A new, empty server on loopback."""
     java_home = os.environ.get("JAVA_HOME")
     java = shutil.which("java", path=Path(java_home, "bin") if java_home else None)
@@ -99,7 +110,7 @@ def from_maven(heap="2g", page_cache="512m"):
         (home / "conf/neo4j.conf").write_text(
             settings + (NO_FLEET if VERSION >= "2026" and VERSION[:2] == "20" else "")
         )
-        command = [java, f"-Xmx{heap}", "-XX:+UseParallelGC", "-cp", str(jars / "*")]
+        command = [java, f"-Xmx{heap}", *JAVA_OPTIONS, *(QUICK_COMPILER if short_lived else ()), "-cp", str(jars / "*")]
         command += ["org.neo4j.server.CommunityEntryPoint", f"--home-dir={home}"]
         command += [f"--config-dir={home / 'conf'}", "--console-mode"]
         with (home / "console.log").open("w") as log:
@@ -155,3 +166,9 @@ def _set_password(server, process):
         except (neo4j.exceptions.ServiceUnavailable, neo4j.exceptions.TransientError):
             time.sleep(0.5)
     raise RuntimeError("Neo4j did not start:\n" + (server.home / "console.log").read_text()[-3000:])
+
+
+if __name__ == "__main__":
+    with running(heap="4g", page_cache="1g") as shared:
+        print(shared.uri, *shared.auth, flush=True)
+        sys.stdin.read()
