@@ -50,12 +50,14 @@ def lenders(text: str, known: Sequence[Record], *others: Sequence[Record]) -> li
     wanted = _terms([text]) - _FRAMING - _held(known) if any(others) else set()
     found = []
     for group in others:
-        lent: Counter[str] = Counter()
-        for record in reversed(group) if wanted else ():
-            if shared := [term for term in wanted & _held([record]) if lent[term] < _LENDERS_A_WORD]:
-                lent.update(shared)
+        owed = Counter(dict.fromkeys(wanted & _held(group) if wanted else (), _LENDERS_A_WORD))
+        wanted -= owed.keys()
+        for record in reversed(group):
+            if not owed:
+                break
+            if shared := owed.keys() & _held([record]):
+                owed -= Counter(shared)
                 found.append(record)
-        wanted -= lent.keys()
     return found[: limits.LINKS_PER_RECORD // 4]
 
 

@@ -57,7 +57,7 @@ def entry(session: Session, record: Record) -> ScratchpadEntry:
         key=cast(ScratchpadKey, record.op),
         text=record.text or "",
         finished=record.id in session.closed,
-        trust=trust.NAMES[not is_untrusted(record)],
+        trust=trust.NAMES[trust.effective(record)],
         stale=is_stale(record),
     )
 

@@ -6,7 +6,7 @@ record that took its place doesn't bring it back.
 
 from collections.abc import Collection, Iterable, Sequence
 
-from whilom.engine import scopes
+from whilom.engine import scopes, trust
 from whilom.engine.lens import Lens
 from whilom.engine.ports import Reader
 from whilom.engine.records import Record, new_id
@@ -63,7 +63,7 @@ def is_stale(record: Record) -> bool:
 
 
 def is_untrusted(record: Record) -> bool:
-    return not counts(record._replace(state=record.state._replace(withdrawn_at=None, restricted=False)))
+    return trust.effective(record) == trust.UNTRUSTED
 
 
 def covered(chain: Sequence[Record]) -> Collection[str]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from whilom.context import lineage
 from whilom.context.results import ToolResult
-from whilom.context.session import RESULT, Session, is_stale, is_untrusted
+from whilom.context.session import RESULT, Session, is_stale
 from whilom.engine import drafts, limits, names, scopes, times, trust
 from whilom.engine.errors import InputError, shown
 from whilom.engine.ledger import Ledger
@@ -45,5 +45,5 @@ def result(record: Record) -> ToolResult:
         arguments=told["arguments"] if isinstance(told.get("arguments"), dict) else {},
         text=record.text or "",
         at=times.to_datetime(record.recorded_at),
-        trust="untrusted" if is_untrusted(record) else trust.NAMES[max(record.trust, trust.STANDARD)],
+        trust=trust.NAMES[trust.effective(record)],
     )
