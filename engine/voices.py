@@ -86,16 +86,17 @@ class Voices:
 
     def _was_recalled(self, root: Record, voice: Voice) -> bool:
         """To the speaker as an actor, or to the actor that stored their words."""
-        if not self._served or root.recorded_at < min(self._served.values()):
+        if not self._suspects or root.recorded_at < min(self._suspects.values()):
             return False
-        if (log := self._log) is None:
+        log, whole = self._log
+        if not whole and any(since <= root.recorded_at for since in self._served.values()):
             return True
         writer = next((entry.actor for entry in log if root.id in entry.written), self._actor)
         return any(
             entry.action in _RECALLS
             and instant(entry.at, "A time") <= root.recorded_at
             and (entry.actor == writer or names.entity_key(entry.actor or "") in voice)
-            and not self._served.keys().isdisjoint(entry.served)
+            and not self._suspects.keys().isdisjoint(entry.served)
             for entry in log
         )
 
@@ -109,19 +110,24 @@ class Voices:
         }
 
     @cached_property
-    def _log(self) -> list[AuditEntry] | None:
-        """The audit log since then. None if that is too long to read in a write, or has been altered."""
-        since, last, log = min(self._served.values()), self._tx.head().audit_seq, list[AuditEntry]()
+    def _suspects(self) -> dict[str, int]:
+        """An erasure leaves no sign of a release that it undid, so after one, any twin may have been served."""
+        return {twin.id: twin.recorded_at for twin in self._twins} if self._tx.head().revision else self._served
+
+    @cached_property
+    def _log(self) -> tuple[list[AuditEntry], bool]:
+        """The audit log since then, and whether it is whole: not too long to read in a write, and not altered."""
+        since, last, log = min(self._suspects.values()), self._tx.head().audit_seq, list[AuditEntry]()
         for _ in range(_AUDIT_PAGES):
             try:
                 page = audit.entries(self._tx, max(last - _AUDIT_PAGE, 0), min(last, _AUDIT_PAGE))
             except FormatError:
-                return None
+                break
             log, last = log + page, last - _AUDIT_PAGE
             # Reads are logged late, so only a write shows that all before it is older.
             if last <= 0 or any(entry.written and instant(entry.at, "A time") < since for entry in page):
-                return log
-        return None
+                return log, True
+        return log, False
 
 
 def _lineage(record: Record, records: Mapping[str, Record]) -> list[Record]:

@@ -296,6 +296,15 @@ def test_what_was_recalled_to_a_user_is_not_theirs_to_corroborate(local):
     assert cities(local) == []
 
 
+def test_an_echo_does_not_bring_back_a_release_that_an_erasure_undid(local):
+    for user in ("ada", "bob"):
+        offer(local.acting_as(user), user)
+    assert recalled(local.acting_as("cy"), "office city")
+    local.erase(subject="ada")
+    assert offer(local.acting_as("cy"), "cy").quarantined
+    assert not offer(local.acting_as("dee"), "dee").quarantined
+
+
 def test_a_release_is_undone_when_its_authors_turn_out_to_be_one_person(local):
     for user in ("ada", "bob"):
         offer(local, user)
