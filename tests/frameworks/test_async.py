@@ -7,20 +7,33 @@ import pytest
 
 import whilom
 from whilom import asynchronous
-from whilom.asynchronous import AsyncMemory
+from whilom.asynchronous import AsyncConversation, AsyncMemory
+from whilom.conversations import Conversation
+
+TWINS = pytest.mark.parametrize(
+    ("original", "twin"),
+    [(whilom.Memory, AsyncMemory), (Conversation, AsyncConversation)],
+    ids=["memory", "conversation"],
+)
 
 
-def test_every_public_name_of_memory_has_a_twin_with_its_signature():
-    for name, member in inspect.getmembers(whilom.Memory):
+@TWINS
+def test_every_public_name_has_a_twin_with_its_signature_that_does_not_block(original, twin):
+    immediate = set()
+    for name, member in inspect.getmembers(original):
         if not name.startswith("_"):
-            twin = getattr(AsyncMemory, name)
+            found = getattr(twin, name)
             if inspect.isfunction(member):
-                assert inspect.signature(twin).parameters.keys() == inspect.signature(member).parameters.keys()
+                assert inspect.signature(found).parameters.keys() == inspect.signature(member).parameters.keys()
+                if not (inspect.iscoroutinefunction(found) or inspect.isasyncgenfunction(found)):
+                    immediate.add(name)
+    assert immediate <= {"scoped", "acting_as", "batch", "conversation"}
 
 
-def test_every_method_is_named_in_the_class_so_that_editors_know_its_types():
-    source = inspect.getsource(AsyncMemory)
-    public = [name for name in dir(whilom.Memory) if not name.startswith("_")]
+@TWINS
+def test_every_method_is_named_in_the_class_so_that_editors_know_its_types(original, twin):
+    source = inspect.getsource(twin)
+    public = [name for name in dir(original) if not name.startswith("_")]
     assert [name for name in public if f" {name} = " not in source and f"def {name}(" not in source] == []
 
 

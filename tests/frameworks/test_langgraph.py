@@ -198,3 +198,19 @@ def test_a_secret_is_scrubbed_and_the_value_is_still_json(local):
         "password": "[password removed]",
         "said": "My card is [card removed].",
     }
+
+
+def test_an_expired_value_is_gone_and_no_earlier_version_takes_its_place():
+    now = ["2024-01-01"]
+    with whilom.open(":memory:", embedder=None, clock=lambda: now[0]) as mem:
+        store = WhilomStore(mem)
+        for key in ("idle", "edited"):
+            for text in ("tag one", "tag two"):
+                store.put(PRIYA, key, {"text": text})
+        now[0] = "2024-06-01"
+        store.put(PRIYA, "edited", {"text": "tag three"})
+        mem.set_forgetting(max_records=1)
+        assert len(mem.expire().expired) == 4
+        assert [(item.key, item.value) for item in store.search(PRIYA)] == [("edited", {"text": "tag three"})]
+        store.delete(PRIYA, "edited")
+        assert store.search(PRIYA) == []

@@ -129,3 +129,17 @@ def test_a_secret_is_scrubbed_and_a_calls_arguments_are_still_json(local):
     call = {"type": "function_call", "call_id": "c", "name": "log_in", "arguments": '{"password": "hunter2!x"}'}
     asyncio.run(session.add_items([call]))
     assert history(session) == [call | {"arguments": '{"password": "[password removed]"}'}]
+
+
+def test_a_turn_whose_start_has_expired_is_left_out_whole():
+    now = ["2024-01-01"]
+    with whilom.open(":memory:", embedder=None, clock=lambda: now[0]) as mem:
+        session = WhilomSession(mem, "s1", user="priya")
+        call = {"type": "function_call", "call_id": "c", "name": "f", "arguments": "{}"}
+        asyncio.run(session.add_items([{"role": "user", "content": "Go"}, call]))
+        now[0] = "2024-06-01"
+        later = [{"type": "function_call_output", "call_id": "c", "output": "done"}, {"role": "user", "content": "Hi"}]
+        asyncio.run(session.add_items(later))
+        mem.set_forgetting(episode_ttl_days=30)
+        mem.expire()
+        assert history(session) == later[1:]
