@@ -1,14 +1,9 @@
 """The commands for serve and token."""
 
-import json
-import signal
-import sys
 from argparse import Namespace
 from typing import TYPE_CHECKING
 
-from pydantic import ValidationError
-
-from whilom.cli import output
+from whilom.cli import listening, output
 from whilom.cli.commands import Commands, config, memory, pairs
 from whilom.engine.errors import InputError
 from whilom.engine.phrases import time
@@ -21,12 +16,9 @@ _COLUMNS = ("id", "roles", "scope", "author", "trust", "expires", "name")
 
 
 def register(commands: Commands) -> None:
-    add = commands.add("serve", _serve, "serve the store over HTTP, to those with a token", view=False).add_argument
-    add("--host", help="the address to listen on (default: 127.0.0.1)")
-    add("--port", type=int, help="default: 8420; 0 takes a free one")
-    add("--allow-host", dest="allowed_hosts", action="append", metavar="NAME", help="a name that clients use for it")
-    add("--allow-origin", dest="allowed_origins", action="append", metavar="URL", help="a site that may call it")
-    add("--embedder", help="as for recall")
+    serve = commands.add("serve", _serve, "serve the store over HTTP, to those with a token", view=False)
+    listening.add_flags(serve, port=8420)
+    serve.add_argument("--embedder", help="as for recall")
 
     tokens = commands.group("token", "make, list and revoke the bearer tokens of the servers")
     add = tokens.add("create", _create, "make a token, and print it once", view=False).add_argument
@@ -50,23 +42,9 @@ def _serve(args: Namespace) -> None:
     from whilom.server import create_app  # isort: skip (it names the extra if uvicorn is missing)
     from whilom.access import running
 
-    given = {name: value for name in running.Settings.model_fields if (value := getattr(args, name, None)) is not None}
-    try:
-        settings = running.Settings(**dict(config(args).section("server", running.Settings)) | given)
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise InputError(f"The {first['loc'][0]} can't be used. {first['msg']}.".replace("_", " ")) from None
-
-    def started(address: str) -> None:
-        print(json.dumps({"address": address}) if args.json else f"Serving on {address}", flush=True)
-        if settings.host not in ("127.0.0.1", "::1", "localhost"):
-            output.remark("This is plain HTTP. Put a proxy with TLS in front of it, or tokens can be overheard.")
-
-    # uvicorn raises the signal again once it has stopped, and by default that would skip closing the store.
-    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(0))
+    settings = listening.settings(args, "server", running.Settings)
     with memory(args) as mem:
-        app = create_app(mem, settings, prepare=config(args).apply)
-        running.serve(app, settings.host, settings.port, started)
+        listening.listen(args, create_app(mem, settings, prepare=config(args).apply), settings)
 
 
 def _create(args: Namespace) -> None:

@@ -1,0 +1,99 @@
+"""Facts and records as a model gets them: short, with nothing that is empty or the default."""
+
+from datetime import datetime
+
+from whilom.engine import phrases
+from whilom.engine.model import Fact, Record, WriteReport
+from whilom.engine.recalled import RecallItem
+from whilom.engine.verdicts import Remembered
+from whilom.tools.definition import Answer, Json
+
+_CITED = 5
+
+
+def brief(**fields: object) -> Json:
+    """An object of false or 0 is kept."""
+    return {
+        name: phrases.time(value) if isinstance(value, datetime) else list(value) if type(value) is tuple else value
+        for name, value in fields.items()
+        if (value is not None if name == "object" else value) and (name, value) != ("trust", "standard")
+    }
+
+
+def fact(of: Fact) -> Json:
+    return brief(
+        subject=of.subject,
+        predicate=of.predicate,
+        object=of.model_dump(mode="json", include={"object"})["object"],
+        object_type=of.object_type in ("text", "date", "datetime") and of.object_type,
+        valid_from=of.valid_from,
+        valid_to=of.valid_to,
+        claims=of.claims[-_CITED:],
+        trust=of.trust,
+        scope=dict(of.scope),
+        contested=of.contested,
+    )
+
+
+def record(of: Record) -> Json:
+    """What a quarantined record says is kept from the model, which is the point of quarantine."""
+    if of.trust == "untrusted":
+        return brief(id=of.id, kind=of.kind, recorded_at=of.recorded_at, quarantined=True)
+    return brief(
+        id=of.id,
+        kind=of.kind,
+        name=of.kind in ("procedure", "outcome") and of.subject,
+        text=of.text or phrases.told(of),
+        author=of.author,
+        at=of.at,
+        recorded_at=of.recorded_at,
+        sources=of.sources[-_CITED:],
+        uri=of.uri,
+        trust=of.trust,
+        scope=dict(of.scope),
+        withdrawn_at=of.withdrawn_at,
+    )
+
+
+def recalled(item: RecallItem, disputed: bool) -> Json:
+    return brief(
+        id=item.id,
+        kind=item.kind,
+        text=item.text,
+        truncated=item.truncated,
+        confidence=round(item.confidence, 2),
+        author=item.author,
+        at=item.at,
+        valid_from=item.valid_from,
+        valid_to=item.valid_to,
+        refers_to=[brief(text=one.text, start=one.start, end=one.end) for one in item.refers_to[:_CITED]],
+        sources=item.sources[-_CITED:],
+        uri=item.uri,
+        trust=item.trust,
+        scope=dict(item.scope),
+        superseded=item.superseded,
+        disputed=disputed,
+    )
+
+
+def written(report: WriteReport) -> Answer:
+    """The items are the facts that the write changed."""
+    changed = report.extraction if isinstance(report, Remembered) else report
+    changes = [("added", one) for one in changed.added] + [("removed", one) for one in changed.removed]
+    flags = {name: getattr(report, name) for name in ("duplicate", "quarantined", "stale", "restricted")}
+    return Answer(
+        [{"change": change, **fact(one)} for change, one in changes],
+        {"trust": report.trust},
+        brief(id=report.id, recorded_at=report.recorded_at, scrubbed=dict(report.scrubbed), **flags),
+        _notes(report),
+    )
+
+
+def _notes(report: WriteReport) -> list[str]:
+    if report.quarantined:
+        return ["It is quarantined: stored, but in no answer until a reviewer releases it."]
+    if isinstance(report, Remembered) and report.extraction.errors:
+        return ["It is stored, but no facts could be drawn from it yet. Don't store it again."]
+    if report.kind == "claim" and not (report.added or report.removed or report.duplicate):
+        return ["It is stored, and no changed fact is listed. If you expected one, compare the names with `history`."]
+    return []

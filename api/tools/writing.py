@@ -1,0 +1,113 @@
+"""The tools that write. None of them removes anything: a change closes an interval, and the history stays."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from whilom.cli.objects import typed
+from whilom.engine.errors import InputError
+from whilom.engine.values import Value
+from whilom.memory import Memory
+from whilom.tools import shown
+from whilom.tools.definition import Answer, Json, Key, Label, Name, Sources, Text, Time, Tool, Trust
+
+Object = Text | int | float | bool
+
+ValidFrom = Annotated[
+    Time | None, Field(description="When it became true, in ISO 8601. Default: the source episode's time, else now.")
+]
+ValidTo = Annotated[Time | None, Field(description="When it stopped or will stop being true, if that is known.")]
+
+
+class Write(Tool):
+    effect = "adds"
+
+    sources: Sources = None
+    trust: Trust = None
+    key: Key = None
+
+    def told(self, *fields: str) -> Json:
+        return self.given(*Write.model_fields, *fields)
+
+
+class Remember(Write):
+    """Store something that was said or happened, in its own words. It returns an id: cite that in `sources` when you
+    state a fact that follows from it."""
+
+    tool = needs = "remember"
+
+    text: Text
+    at: Time | None = Field(None, description="When it was said or happened, in ISO 8601. Default: now.")
+    about: Annotated[list[Name], Field(max_length=20)] | None = Field(None, description="The people or things in it.")
+    session: Name | None = Field(None, description="A label for the conversation.")
+    importance: float | None = Field(None, ge=0, le=1, description="Only for what matters unusually much or little.")
+    extract: bool = Field(False, description="Have the server draw facts from it, in place of your stating them.")
+
+    def run(self, mem: Memory, budget: int) -> Answer:
+        return shown.written(mem.remember(self.text, **self.told("at", "about", "session", "importance", "extract")))
+
+
+class _Claim(Write):
+    subject: Name = Field(description="The entity's name. Never a pronoun.")
+    predicate: Label = Field(description="Such as works_at. Look up the subject's facts first, and reuse a predicate.")
+    object_type: Literal["entity", "text", "date", "datetime"] = Field(
+        "entity", description="What a string object is: the name of something, exact text, or an ISO 8601 time."
+    )
+
+    def value(self, given: Object) -> Value:
+        if isinstance(given, str):
+            return typed(given, self.object_type)
+        if self.object_type != "entity":
+            raise InputError(f"An object of the type {self.object_type} is a string. Quote it, or leave out the type.")
+        return given
+
+    def optional(self, given: Object | None) -> Value | None:
+        return None if given is None else self.value(given)
+
+
+class StateFact(_Claim):
+    """Record that a fact is true, or became true. Use it when the world changes: the earlier value stays in the
+    history. If what was stored was never true, use correct_fact."""
+
+    tool, needs = "state_fact", "set"
+
+    object: Object
+    mode: Literal["replaces", "adds"] = Field(
+        description="replaces: the only value from then on, as for a plan or an employer. "
+        "adds: true beside other values, as for a hobby or a tool in use."
+    )
+    valid_from: ValidFrom = None
+    valid_to: ValidTo = None
+
+    def run(self, mem: Memory, budget: int) -> Answer:
+        verb = mem.set if self.mode == "replaces" else mem.add
+        told = self.told("valid_from", "valid_to")
+        return shown.written(verb(self.subject, self.predicate, self.value(self.object), **told))
+
+
+class EndFact(_Claim):
+    """Record that a fact stopped being true, with no new value in its place. It stays in the history."""
+
+    tool, needs = "end_fact", "end"
+
+    object: Object | None = Field(None, description="Leave it out to end every value.")
+    at: Time | None = Field(None, description="When, in ISO 8601. Default: the source episode's time, else now.")
+
+    def run(self, mem: Memory, budget: int) -> Answer:
+        return shown.written(mem.end(self.subject, self.predicate, self.optional(self.object), **self.told("at")))
+
+
+class CorrectFact(_Claim):
+    """Mend a mistake: say what was really true during a range of time. Outside the range nothing changes, and known_at
+    still shows the earlier belief."""
+
+    tool, needs = "correct_fact", "correct"
+
+    object: Object | None = Field(description="The right value, or null if there was none.")
+    valid_from: Time = Field(description="The start of the range, in ISO 8601: often the wrong fact's valid_from.")
+    valid_to: Time | None = Field(None, description="The end of the range. Leave it out for no end.")
+    replacing: Object | None = Field(None, description="The one wrong value, where others beside it must stay.")
+
+    def run(self, mem: Memory, budget: int) -> Answer:
+        told: Json = self.told("valid_from", "valid_to") | {"replacing": self.optional(self.replacing)}
+        return shown.written(mem.correct(self.subject, self.predicate, self.optional(self.object), **told))
