@@ -1,5 +1,6 @@
 """One pass of consolidation. The model runs between transactions, and each result is stored by itself."""
 
+import random
 from collections import defaultdict
 from functools import partial
 
@@ -69,14 +70,23 @@ class Pass:
                 continue
             jobs = [job for job in agenda.jobs if _identity(job) not in self._tried]
             # The summaries that are still to come belong in the overviews too.
-            for job in ([job for job in jobs if job.product != "overviews"] or jobs)[:_JOBS_AN_AGENDA]:
-                if not self._is_spent():
-                    self._tried.add(_identity(job))
-                    self._attempt(job, agenda.seq)
+            self._attempt_some([job for job in jobs if job.product != "overviews"] or jobs, agenda.seq)
             if len(self._failures) > failed:
                 return started + _RETRY
             if not jobs or self._is_spent():
                 return started if jobs else agenda.due
+
+    def _attempt_some(self, jobs: list[Job], seq: int) -> None:
+        waiting = jobs[::-1]
+        for _ in range(_JOBS_AN_AGENDA):
+            if not waiting or self._is_spent():
+                return
+            failed = len(self._failures)
+            self._tried.add(_identity(job := waiting.pop()))
+            self._attempt(job, seq)
+            if len(self._failures) > failed:
+                # Or a few that the model always refuses would come first on every pass, and end it.
+                random.shuffle(waiting)
 
     def _attempt(self, job: Job, seq: int) -> None:
         def is_open(tx: Reader, now: int) -> bool:

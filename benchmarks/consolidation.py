@@ -109,7 +109,6 @@ if __name__ == "__main__":
     for stage, columns in sorted(scores.items(), key=lambda row: row[0].startswith("all")):
         print(f"| {stage} | {' | '.join(f'{mean(some):.3f}' if some else '' for some in columns)} |")
     answerable, unanswerable = map(len, scores["episodes only"][4:])
-    print(
-        f"\n{answerable} questions with an answer, and {unanswerable} without. Erased from {sum(clean)} of {len(clean)}."
-    )
+    print(f"\n{answerable} questions with an answer, and {unanswerable} without.")
+    print(f"The guest was erased from {sum(clean)} of {len(clean)} conversations.")
     sys.exit(0 if all(clean) else "Some of the guest's words are left.")

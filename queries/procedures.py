@@ -76,11 +76,8 @@ class Catalogue:
         return [record for record in tx.records("kind", [kind], scopes=view.scopes) if view.sees(record.scope)]
 
     def _in_force(self, versions: Sequence[Version]) -> list[Version]:
-        """The latest of each scope. A narrower scope's hides a wider one's, and a saved one hides a proposal."""
-        saved = [version for version in versions if version.record.op != skills.PROPOSED]
-        own = {version.record.scope for version in saved}
-        proposals = [v for v in versions if not any(scopes.covers(v.record.scope, scope) for scope in own)]
-        ordered = sorted([*saved, *proposals], key=lambda version: (version.record.at or 0, version.record.seq))
+        """The latest of each scope. A narrower scope's hides a wider one's, as it does in recall."""
+        ordered = sorted(versions, key=lambda version: (version.record.at or 0, version.record.seq))
         latest = {version.record.scope: version for version in ordered}
         if self._lens.view.wild:
             return list(latest.values())

@@ -229,3 +229,36 @@ def test_a_worker_waits_for_a_conversation_to_end_and_consolidates_before_it_exp
     wait(clock, 0.5)
     one.work()
     assert (len(standing(one)), one.auto_consolidation()) == (1, False)
+
+
+def test_texts_that_the_model_always_refuses_do_not_hold_up_the_rest(clock):
+    def refuse(prompt):
+        if "Poison" in prompt:
+            raise RuntimeError
+
+    with whilom.open(":memory:", clock=clock, embedder=None, llm=Scripted(refuse)) as mem:
+        for session in "abc":
+            talk(mem, session, "Poison.", "Ivy.")
+        talk(mem, "d", "Plum.", "Pear.")
+        # Each pass misses it with a chance of one in three.
+        for _ in range(30):
+            with pytest.raises(whilom.ModelError):
+                mem.consolidate()
+        assert len(standing(mem)) == 1
+
+
+def test_recall_and_the_catalogue_agree_on_an_approved_proposal(one):
+    def in_force():
+        (found,) = own.procedures()
+        assert recalled(own, "How do I restart?") == [found.id]
+        return found.id
+
+    own = one.scoped(user="priya")
+    for _ in range(3):
+        own.outcome("Restart", True, steps=["Pull the plug"])
+    (proposal,) = one.consolidate().proposals
+    shared = one.procedure("Restart", "Use the menu.")
+    assert in_force() == shared.id
+    own.approve(proposal)
+    assert in_force() == proposal
+    assert own.procedure("Restart", "Hold the button.").id == in_force()
