@@ -22,7 +22,7 @@ _SCRUB_WAIT = 5.0
 
 
 class Forgetting(Viewpoint):
-    """The policy and expiry cover the whole tenant, whatever the view's labels. Pins obey the view."""
+    """The policy and expiry cover the whole tenant. Pins obey the view."""
 
     def forgetting(self) -> ForgettingPolicy:
         """The tenant's policy."""
@@ -30,6 +30,14 @@ class Forgetting(Viewpoint):
 
     def set_forgetting(self, **changes: Unpack[Changes]) -> ForgettingPolicy:
         """Changes the settings that are given. None restores a default. Nothing is removed until `expire` runs."""
+        if self._view.scope != scopes.SHARED:
+            raise ScopeError(
+                "A tenant has one forgetting policy, so this would remove other scopes' records too. "
+                "Set it from a view with no labels."
+            )
+        return self._set_policy(changes)
+
+    def _set_policy(self, changes: Changes) -> ForgettingPolicy:
         anew = changes.keys() == ForgettingPolicy.model_fields.keys() and changes["half_life_days"] is None
 
         def work(ledger: Ledger) -> ForgettingPolicy:
@@ -141,7 +149,7 @@ class Forgetting(Viewpoint):
         self._flush_uses()
         report = tuning.tune(self._connection, self._caller, questions, k, arguments.progress(progress))
         if apply:
-            self.set_forgetting(half_life_days={kind: report.half_life_days.get(kind) for kind in decay.KINDS})
+            self._set_policy({"half_life_days": {kind: report.half_life_days.get(kind) for kind in decay.KINDS}})
         return report.model_copy(update={"applied": apply})
 
 

@@ -338,3 +338,9 @@ def test_a_bad_setting_is_refused_and_changes_nothing(one, wrong):
     with pytest.raises(whilom.InputError):
         one.set_forgetting(derived_ttl_days=9, **wrong)
     assert one.forgetting() == before
+
+
+def test_one_users_view_cannot_set_a_policy_that_would_remove_everyones_records(one):
+    with pytest.raises(whilom.ScopeError, match="no labels"):
+        one.scoped(user="priya").set_forgetting(episode_ttl_days=1)
+    assert not one.forgetting().removes
