@@ -8,7 +8,7 @@ from typing import Any, Literal, Unpack, get_args
 from whilom import arguments as checks
 from whilom import writes
 from whilom.connection import Connection, Viewpoint
-from whilom.context import assembly, blocks, lineage, recalled, scratchpad, tools
+from whilom.context import assembly, lineage, recalled, scratchpad, tools
 from whilom.context.blocks import Blocks, Edit
 from whilom.context.results import (
     Context,
@@ -30,6 +30,7 @@ from whilom.engine.recalled import Recall
 from whilom.engine.records import Record
 from whilom.engine.times import Time
 from whilom.engine.trust import Trust
+from whilom.engine.working import CORE_BLOCKS
 from whilom.recall import BUDGET, Recalling
 from whilom.submitting import Submitting
 
@@ -41,7 +42,7 @@ class Conversations(Submitting[WriteReport]):
     def conversation(self, session: str) -> "Conversation":
         """One session of this scope. The result holds nothing, so any process can ask for it again."""
         self._check_one_scope()
-        if (name := names.name(session, "The session")) == blocks.SESSION:
+        if (name := names.name(session, "The session")) == CORE_BLOCKS:
             raise InputError(f"The session {shown(name)} holds the core blocks. Use another name.")
         return Conversation(self._connection, self._caller, name, partial(self._blank, "episode"))
 

@@ -7,6 +7,7 @@ from itertools import pairwise
 from whilom.engine import scopes, supersession
 from whilom.engine.records import Record
 from whilom.engine.trust import STANDARD
+from whilom.engine.working import CORE_BLOCKS
 
 Need = tuple[str, str]
 """The first can't go while the second stays."""
@@ -104,6 +105,10 @@ def _conversations(working: Iterable[Record]) -> Iterator[Need]:
     """Oldest first, since a later one may have closed an entry or made a cached result stale."""
     sessions: dict[tuple[str, str | None], list[Record]] = defaultdict(list)
     for record in working:
-        sessions[record.scope, record.session].append(record)
+        if record.session != CORE_BLOCKS:
+            sessions[record.scope, record.session].append(record)
+        elif record.text is None:
+            # A block's old line goes with the marker that ended it, so its time counts from then.
+            yield from (need for id in record.sources for need in ((id, record.id), (record.id, id)))
     for records in sessions.values():
         yield from ((later.id, earlier.id) for earlier, later in pairwise(records))

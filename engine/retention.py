@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from whilom.engine import consolidated, decay, pins, scanning, stubs, uses
+from whilom.engine import consolidated, decay, pins, scanning, stubs, uses, working
 from whilom.engine.decay import ForgettingPolicy
 from whilom.engine.dependence import Dependence
 from whilom.engine.model import Result
@@ -15,8 +15,6 @@ from whilom.engine.slots import as_claim
 from whilom.engine.timeline import timeline
 from whilom.engine.times import DAY
 from whilom.engine.trust import STANDARD
-
-_CORE_BLOCKS = "coreblocks"
 
 Cause = Literal["episode_ttl", "derived_ttl", "importance_floor", "max_records"]
 Hold = Literal["pinned", "restricted", "current", "needed"]
@@ -62,7 +60,7 @@ class Plan(NamedTuple):
 
 def can_expire(record: Record) -> bool:
     if record.kind == "working":
-        return record.session != _CORE_BLOCKS
+        return record.session != working.CORE_BLOCKS
     return record.kind in ("episode", "note", "procedure", "claim", "outcome")
 
 
@@ -90,7 +88,8 @@ def plan(tx: Reader, policy: ForgettingPolicy, now: int) -> Plan:
 class _Choice:
     def __init__(self, tx: Reader, records: Sequence[Record], policy: ForgettingPolicy, now: int) -> None:
         self._policy, self._now = policy, now
-        self.mortal = {record.id: record for record in records if can_expire(record)}
+        ended = working.ended_lines(records)
+        self.mortal = {record.id: record for record in records if can_expire(record) or record.id in ended}
         used = uses.every(tx)
         self._strengths = {
             id: decay.strength(record, _kept_since(record), used.get(id), policy.half_life_days, now)

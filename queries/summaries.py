@@ -14,6 +14,8 @@ from whilom.engine.records import Record
 from whilom.queries.recall import passages, terms
 
 HEADINGS = ("Asked", "Did", "Outcome", "Learned")
+TRUSTED, UNTRUSTED = "summary", "untrusted_summary"
+"""The `op`s of a conversation's two summaries."""
 
 _BREAK = re.compile(r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b[DM][rs]\.)(?<!\bMrs\.)\s+(?![a-z])|(?<=[\u3002\uff01\uff1f])|\n")
 _HEADED = re.compile(rf"(?:{'|'.join(HEADINGS)}): ")
@@ -73,7 +75,7 @@ def _lines(record: Record, headed: bool, about: str | None) -> Iterator[_Line]:
 
 def _sentences(record: Record, headed: bool) -> Iterator[tuple[str, str]]:
     """Each with what goes before it. Those of an earlier summary have that already."""
-    is_summary = record.op == "summary" or (record.kind == "note" and record.op is not None)
+    is_summary = record.op in (TRUSTED, UNTRUSTED) or (record.kind == "note" and record.op is not None)
     speaker = " ".join((record.author or "").split())[:80] or (role(record) if headed else "")
     for line in passages.whole(record)[: _LONGEST * _SENTENCES_A_RECORD].splitlines()[:_SENTENCES_A_RECORD]:
         heading = _HEADED.match(line) if is_summary else None

@@ -162,8 +162,7 @@ class _Assembly:
     def _recall(self, shown: Collection[Record], room: int) -> Recall | None:
         if self._question is None or room < 2:
             return None
-        summaries = [record for record in self._session.records if record.op == older.TRUSTED]
-        without = [record.id for record in (*shown, *summaries)]
+        without = [record.id for record in shown]
         return recalled.search(
             self._connection, self._caller, self._question, self._wanted.k, room - 1, self._asker, without
         )

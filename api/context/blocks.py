@@ -10,15 +10,14 @@ from typing import NamedTuple
 from whilom import arguments
 from whilom.context import lineage
 from whilom.context.results import CoreBlock
-from whilom.context.session import CLOSED, Session, counts, is_stale, is_untrusted
+from whilom.context.session import Session, counts, is_stale, is_untrusted
 from whilom.engine import limits, names, scopes
 from whilom.engine.errors import InputError, shown
 from whilom.engine.ledger import Ledger
 from whilom.engine.ports import Reader
 from whilom.engine.records import Record
+from whilom.engine.working import CLOSED, CORE_BLOCKS
 
-SESSION = "coreblocks"
-"""The session of every block's records. Like the metadata key, it is no word that a name would match."""
 MOST_CHARS, MOST_LINES, MOST_BLOCKS = 2_000, 100, 16
 
 _LINE, _NAME = "line", "coreblock"
@@ -61,7 +60,7 @@ class Edit(NamedTuple):
 
 class Blocks:
     def __init__(self, tx: Reader, scope: str) -> None:
-        self._session = session = Session(tx, SESSION, scope, wider=True)
+        self._session = session = Session(tx, CORE_BLOCKS, scope, wider=True)
         self._lines = [line for line in session.open(_LINE) if session.shows(line) and not is_untrusted(line)]
 
     def _by_name(self) -> dict[str, list[Record]]:
@@ -87,6 +86,8 @@ class Blocks:
         before = self._by_name().get(key, [])
         own = [line for line in before if line.scope == session.scope]
         texts = edit.applied("\n".join(line.text or "" for line in before))
+        if texts and seen and not before:
+            seen.check_name(edit.name)
         if texts and not own:
             held = {names.fold(_name(line)) for line in self._lines if line.scope == session.scope}
             limits.within(len(held) + 1, MOST_BLOCKS, "The scope", "core blocks", "Merge two, or empty one.")

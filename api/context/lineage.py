@@ -5,7 +5,7 @@ markers. An untrusted, retracted or restricted record would pass that on to ever
 only of a text that borrows a word from it. Turns are long-term memory, so their sources are all found by words.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
 from whilom.context import session as sessions
@@ -16,11 +16,13 @@ from whilom.engine.ledger import Ledger, missing
 from whilom.engine.lens import Lens
 from whilom.engine.ports import Reader
 from whilom.engine.records import Record
+from whilom.engine.working import CLOSED
 from whilom.queries import summaries
 from whilom.queries.recall import passages, terms
 
 _LENDERS_A_WORD = 3
 _A_MARKER = 5_000
+_PLAIN_NAME = 24
 # The words in which an agent frames what it was told.
 _FRAMING = frozenset(terms.terms("user name prefers likes wants"))
 
@@ -61,6 +63,23 @@ def lenders(text: str, known: Sequence[Record], *others: Sequence[Record]) -> li
     return found[: limits.LINKS_PER_RECORD // 4]
 
 
+def _reminders(text: str, asked: Sequence[Record], earlier: Sequence[Record]) -> list[Record]:
+    """For each number or uncommon word of `text` that `asked` lacks, one of the `earlier` turns that have it.
+
+    One is enough: if an erasure takes them all it takes that one, and otherwise the word is still theirs to repeat.
+    """
+    wanted = _terms([text]) - _FRAMING - _held(asked)
+    holders: dict[str, list[int]] = defaultdict(list)
+    for n, turn in enumerate(earlier if wanted else ()):
+        for term in wanted & _held([turn]):
+            holders[term].append(n)
+    chosen: set[int] = set()
+    for term, some in sorted(holders.items(), key=lambda pair: (len(pair[1]), pair[0])):
+        if (len(some) <= _LENDERS_A_WORD or not term.isalpha()) and chosen.isdisjoint(some):
+            chosen.add(some[-1])
+    return [earlier[n] for n in sorted(chosen)][: limits.LINKS_PER_RECORD // 8]
+
+
 class Seen:
     """What the agent can have seen in a conversation."""
 
@@ -68,14 +87,14 @@ class Seen:
         self._session = session
         shown = {id for marker in session.working(SHOWN) for id in marker.sources}
         outside = [*(tx.records("id", shown) if shown else ()), *lines]
-        own = [record for record in session.records if record.op not in (SEEN, SHOWN, sessions.CLOSED)]
+        own = [record for record in session.records if record.op not in (SEEN, SHOWN, CLOSED)]
         self._all = sorted([*outside, *own], key=lambda record: record.seq)
         self._sound = [record for record in self._all if counts(record)]
         self._doubtful = [record for record in self._all if not counts(record)]
         self._own = {record.id for record in own if _is_the_agents(record)}
 
     def for_a_turn(self, text: str) -> list[str]:
-        """The turns that it answers, and whatever has lent it a word that their authors never used."""
+        """The turns that it answers, and whatever has lent it a word that those lack."""
         said = [turn for turn in self._session.turns() if summaries.role(turn) != "tool"]
         while said and summaries.role(said[-1]) != "user":
             said.pop()
@@ -85,24 +104,45 @@ class Seen:
         authors = {turn.author for turn in asked}
         spoken = [record for record in self._sound if record.session == self._session.name and is_turn(record)]
         known = [turn for turn in spoken if summaries.role(turn) == "user" and turn.author in authors]
-        # The agent's own writings hold nothing new, and would link each turn to all before it.
-        own = self._own | {turn.id for turn in known}
+        # Most of the agent's own writings hold nothing new, and would link each turn to all before it.
+        carriers, own = self._carriers(), self._own | {turn.id for turn in known}
         sound = [record for record in self._sound if record.id not in own]
-        borrowed = lenders(text, known, sound) + lenders(
-            text, self._sound, [record for record in self._doubtful if record.id not in own]
-        )
-        return [record.id for record in (*asked, *borrowed)]
+        doubtful = [record for record in self._doubtful if record.id not in own or record.id in carriers]
+        borrowed = lenders(text, known, sound, [record for record in self._sound if record.id in carriers])
+        borrowed += lenders(text, self._sound, doubtful)
+        return [record.id for record in (*asked, *_reminders(text, asked, known), *borrowed)]
+
+    def _carriers(self) -> set[str]:
+        """The agent's writings that may hold words of a source which it cited, or which has expired."""
+        legible = {record.id for record in (*self._all, *self._session.working(SEEN)) if record.kind != "stub"}
+        any_expired = any(record.kind == "stub" for record in self._all)
+        return {
+            record.id
+            for record in self._all
+            if record.id in self._own
+            if not legible.issuperset(record.sources) or (any_expired and record.kind == "working")
+        }
 
     def for_working_memory(self, ledger: Ledger, text: str) -> list[str]:
         return [*self._marked(ledger), *(record.id for record in lenders(text, self._sound, self._doubtful))]
 
-    def check_vouched(self, line: str) -> None:
+    def _is_vouched(self, text: str) -> bool:
         """A block outlives the conversation and is in every prompt, so untrusted text must not dictate it."""
         if not (untrusted := [record for record in self._doubtful if is_untrusted(record)]):
-            return
-        own = _terms([line]) - _FRAMING
+            return True
+        own = _terms([text]) - _FRAMING
         unknown = own - _held(record for record in self._sound if record.id not in self._own)
-        if len(unknown) * 2 > len(own) or unknown & _held(untrusted):
+        return len(unknown) * 2 <= len(own) and unknown.isdisjoint(_held(untrusted))
+
+    def check_name(self, name: str) -> None:
+        if (len(_terms([name]) - _FRAMING) > 1 or len(name) > _PLAIN_NAME) and not self._is_vouched(name):
+            raise InputError(
+                "This conversation has seen untrusted text, such as a tool's output, so a new core block's name must "
+                "keep to the words of users' turns and of memories. Use those, or one short word."
+            )
+
+    def check_vouched(self, line: str) -> None:
+        if not self._is_vouched(line):
             raise InputError(
                 "This conversation has seen untrusted text, such as a tool's output, so a core block takes only what "
                 "keeps to the words of users' turns and of memories. Use the user's words, or the scratchpad."
@@ -113,7 +153,8 @@ class Seen:
         chain = [marker for marker in self._session.working(SEEN) if counts(marker)]
         listed: Collection[str] = sessions.covered(chain)
         new, last = [record.id for record in self._sound if record.id not in listed], [m.id for m in chain[-1:]]
-        for first in range(0, len(new), _A_MARKER):
+        # Even the first thing written has a marker, by which erasing the conversation reaches a block's line.
+        for first in range(0, len(new) or not last, _A_MARKER):
             marker = self._session.draft(SEEN, [*last, *new[first : first + _A_MARKER]])
             last = [ledger.tell([marker])[0].record.id]
         return last

@@ -1,7 +1,8 @@
 """The summary of a conversation's older turns. Each one is made from the one before and the turns since.
 
-There are two, kept apart: that of trusted turns is a note, which recall finds, and that of untrusted ones is
-working memory. When an erasure or a retraction takes one, its turns are uncovered again, and are summarised anew.
+There are two, kept apart: of the trusted turns and of the untrusted. Both are working memory, since in recall one
+would push out its own turns and go on quoting those that are superseded. When an erasure or a retraction takes one,
+its turns are uncovered again, and are summarised anew.
 """
 
 from collections.abc import Sequence
@@ -13,10 +14,8 @@ from whilom.context.session import RESULT, Session, is_stale, is_untrusted
 from whilom.engine import jobs
 from whilom.engine.ledger import Ledger
 from whilom.engine.records import Record
-from whilom.queries.summaries import role
+from whilom.queries.summaries import TRUSTED, UNTRUSTED, role
 
-TRUSTED, UNTRUSTED = "conversation", "summary"
-"""The `op` of each."""
 TURNS_A_SUMMARY = 2_000
 
 
@@ -32,10 +31,7 @@ class Lane(NamedTuple):
 
     def draft(self, session: Session, inputs: Sequence[Record], text: str) -> Record:
         draft = session.draft(self.op, (record.id for record in inputs), text)
-        draft = draft._replace(at=max(record.recorded_at if record.at is None else record.at for record in inputs))
-        if self.op == UNTRUSTED:
-            return draft
-        return draft._replace(kind="note", supersedes=(self.latest.id,) if self.latest else ())
+        return draft._replace(at=max(record.recorded_at if record.at is None else record.at for record in inputs))
 
 
 def lanes(session: Session) -> list[Lane]:
@@ -43,7 +39,7 @@ def lanes(session: Session) -> list[Lane]:
     turns = [turn for turn in session.turns() if turn.op != RESULT and turn.text and not is_stale(turn)]
     found = []
     for op in (TRUSTED, UNTRUSTED):
-        chain = [r for r in session.records if r.op == op and r.text and not is_stale(r) and not r.state.restricted]
+        chain = [r for r in session.working(op) if r.text and not is_stale(r) and not r.state.restricted]
         own = [turn for turn in turns if is_untrusted(turn) == (op == UNTRUSTED)]
         # An earlier summary that has expired still links this one to its turns.
         stubs = [record for record in session.records if chain and record.kind == "stub" and record.seq < chain[-1].seq]

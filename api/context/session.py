@@ -10,11 +10,12 @@ from whilom.engine import scopes, trust
 from whilom.engine.lens import Lens
 from whilom.engine.ports import Reader
 from whilom.engine.records import Record, new_id
+from whilom.engine.working import CLOSED
 
 RESULT, CHANGE = "result", "change"
 """The `op` of a tool's result: one that can be served again, and one that changed some state."""
-CLOSED, SHOWN, SEEN = "closed", "shown", "seen"
-"""The `op`s of markers: its source has ended; its source was recalled here; the agent had seen all its sources."""
+SHOWN, SEEN = "shown", "seen"
+"""The `op`s of markers: its source was recalled here; the agent had seen all its sources."""
 
 counts = Lens().counts
 
@@ -41,11 +42,14 @@ class Session:
 
     def turns(self) -> list[Record]:
         """With tools' results. One that was stale from the start has only repeated a retracted word, and stays."""
-        return [
+        standing = (
             record
             for record in self.records
             if is_turn(record) and self.shows(record) and record.state.withdrawn_at in (None, record.recorded_at)
-        ]
+        )
+        # A rectified turn stands where its first version did.
+        places = {record.id: record.seq for record in self.records}
+        return sorted(standing, key=lambda turn: places.get(turn.rectifies or turn.id, turn.seq))
 
     def draft(self, op: str, sources: Iterable[str] = (), text: str | None = None) -> Record:
         return Record(new_id(), "working", scope=self.scope, session=self.name, op=op, text=text, sources=(*sources,))

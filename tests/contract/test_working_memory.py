@@ -6,6 +6,7 @@ import pytest
 
 import whilom
 from support import traces
+from support.ageing import expired, wait
 from support.talks import pieces, texts
 from whilom import InputError, NotFoundError
 
@@ -107,6 +108,47 @@ def test_erasing_a_person_takes_what_the_agent_wrote_from_their_data(place, mem,
     assert [word for word in ("zebra91", "striped", "ninety") if word in held] == []
     assert texts(chat) == ["Find a tag"]
     assert "What is the locker tag?" in chat.context().prompt
+
+
+@pytest.mark.parametrize("place", ["sqlite"], indirect=True)
+@pytest.mark.parametrize("through", ["the asker's earlier turn", "an entry's source", "an expired turn"])
+def test_erasing_a_person_takes_a_reply_that_had_their_data_at_second_hand(place, mem, clock, through):
+    chat = mem.conversation("s")
+    if through == "the asker's earlier turn":
+        chat.add("Priya's tag is ZEBRA91.", author="Bo")
+        chat.add("Noted.", role="assistant")
+    elif through == "an entry's source":
+        chat.jot("next_action", "Type ZEBRA91", sources=[mem.remember("It is ZEBRA91.", author="Priya").id])
+    else:
+        chat.add("It is ZEBRA91.", author="Priya")
+        wait(clock, 2)
+        chat.jot("next_action", "Type ZEBRA91")
+        assert expired(mem, episode_ttl_days=1)
+    chat.add("What do I type?", author="Bo")
+    chat.add("ZEBRA91", role="assistant")
+    mem.erase(subject="Priya")
+    assert "zebra91" not in traces.held(place, mem)
+    assert "What do I type?" in chat.context().prompt
+
+
+def test_erasing_a_conversation_takes_a_block_that_was_its_first_write(mem):
+    mem.conversation("s").set_block("tags", "ZEBRA91")
+    mem.erase(session="s")
+    assert mem.blocks() == []
+
+
+def test_what_a_block_has_lost_expires_counting_from_then(place, mem, clock):
+    told = mem.remember("I moved.", author="Priya")
+    mem.set_block("human", "Lives in Porto\nIs vegan", sources=[told.id])
+    wait(clock, 5)
+    mem.set_block("human", "Ghent", replacing="Porto")
+    assert expired(mem, episode_ttl_days=2, stub_ttl_days=0) == {told.id}
+    wait(clock, 2)
+    assert len(mem.expire().expired) == 2
+    assert "porto" not in traces.held(place, mem)
+    assert mem.blocks()[0].text == "Lives in Ghent\nIs vegan"
+    mem.erase(subject="Priya")
+    assert mem.blocks() == []
 
 
 def test_a_summary_that_an_erasure_took_is_made_again_from_the_other_turns(place, mem):
