@@ -16,6 +16,14 @@ from whilom.engine.ports import FORMAT, Reader, Scrub, T, Writer
 
 APPLICATION_ID = 0x5748_4C4D  # "WHLM"
 
+PRAGMAS = (
+    "synchronous = FULL",
+    "fullfsync = ON",
+    "secure_delete = ON",
+    "cache_size = -131072",
+    f"journal_size_limit = {2**26}",
+)
+
 _stores: "weakref.WeakSet[SqliteStore]" = weakref.WeakSet()
 
 
@@ -102,14 +110,8 @@ class SqliteStore:
         db = apsw.Connection(str(self.path), flags=apsw.SQLITE_OPEN_READWRITE, statementcachesize=200)
         try:
             db.set_busy_timeout(int(self._timeout * 1000))
-            for pragma in (
-                "synchronous = FULL",
-                "fullfsync = ON",
-                "secure_delete = ON",
-                "cache_size = -131072",
-            ):
+            for pragma in PRAGMAS:
                 db.execute(f"PRAGMA {pragma}").fetchall()
-            db.execute(f"PRAGMA journal_size_limit = {2**26}").fetchall()
         except apsw.Error:
             db.close()
             raise

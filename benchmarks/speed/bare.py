@@ -1,0 +1,14 @@
+"""SQLite with nothing in the way: apsw, with the settings that Whilom uses."""
+
+import contextlib
+
+import apsw
+
+from whilom.adapters.stores.sqlite import PRAGMAS
+
+
+def connect(path):
+    db = apsw.Connection(str(path))
+    for pragma in ("journal_mode = WAL", *PRAGMAS):
+        db.execute(f"PRAGMA {pragma}").fetchall()
+    return contextlib.closing(db)

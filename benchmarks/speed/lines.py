@@ -1,0 +1,55 @@
+"""The lines of the table."""
+
+from typing import NamedTuple
+
+
+class Ratio(NamedTuple):
+    """Two times, in seconds, from one run."""
+
+    work: str
+    ours: float
+    beside: str
+    theirs: float
+    at_most: float | None = None
+    """How many times as long Whilom may take."""
+    faster: float | None = None
+    """Or how many times faster it must be."""
+
+    @property
+    def met(self):
+        return self.ours <= self.theirs * (self.at_most or float("inf")) / (self.faster or 1)
+
+    def cells(self):
+        if self.faster:
+            ratio, target = f"{self.theirs / self.ours:.1f} times as fast", f"at least {self.faster:g}"
+        else:
+            ratio, target = f"{self.ours / self.theirs:.2f}", self.at_most and f"at most {self.at_most:g}"
+        return self.work, duration(self.ours), self.beside, duration(self.theirs), ratio, _verdict(target, self.met)
+
+
+class Figure(NamedTuple):
+    """One that has no other side, such as memory."""
+
+    work: str
+    value: float
+    unit: str
+    under: float | None = None
+
+    @property
+    def met(self):
+        return self.under is None or self.value < self.under
+
+    def cells(self):
+        target = self.under and f"under {self.under:,g} {self.unit}"
+        return self.work, f"{self.value:,.0f} {self.unit}", "", "", "", _verdict(target, self.met)
+
+
+def duration(seconds):
+    for unit, size in (("s", 1), ("ms", 1e-3)):
+        if seconds >= size:
+            return f"{seconds / size:.3g} {unit}" if seconds < 999 else f"{seconds:,.0f} s"
+    return f"{seconds * 1e6:.3g} µs"
+
+
+def _verdict(target, met):
+    return (target or "none") + ("" if met else ": MISSED")
