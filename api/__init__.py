@@ -7,6 +7,7 @@ from whilom.context.results import Context, ContextTokens, CoreBlock, Scratchpad
 from whilom.conversations import Conversation
 from whilom.copies import backup, copy
 from whilom.costs import cost
+from whilom.default_policy import DefaultPolicy
 from whilom.engine.consolidated import ConsolidationReport
 from whilom.engine.costs import CostLine, Rate, Worksheet
 from whilom.engine.cypher import (
@@ -20,6 +21,7 @@ from whilom.engine.cypher import (
     UnsupportedCypherError,
 )
 from whilom.engine.decay import ForgettingPolicy
+from whilom.engine.deciding import PolicyError
 from whilom.engine.errors import (
     AmbiguousDateError,
     EmbedderMismatchError,
@@ -37,6 +39,7 @@ from whilom.engine.errors import (
     WhilomError,
     WithheldError,
 )
+from whilom.engine.extraction import Candidate, Extraction, ExtractionRequest, Extractor, Turn
 from whilom.engine.inference import Completion, Embedder, LanguageModel, Reranker, Tokens
 from whilom.engine.minimisation import Minimisation
 from whilom.engine.model import (
@@ -51,6 +54,7 @@ from whilom.engine.model import (
     SkippedRow,
     WriteReport,
 )
+from whilom.engine.policy import Decision, Proposal, WritePolicy
 from whilom.engine.proofs import (
     AuditCheck,
     AuditEntry,
@@ -72,6 +76,7 @@ from whilom.engine.scopes import ANY
 from whilom.engine.tuned import Fitted, TuningReport
 from whilom.engine.usage import Usage
 from whilom.engine.values import Literal
+from whilom.engine.verdicts import ExtractionReport, Job, Remembered, Skipped, Verdict, WorkReport
 from whilom.language import AnthropicModel, OpenAIModel
 from whilom.memory import Memory, open
 from whilom.queries.exports import ExportReport
@@ -104,6 +109,7 @@ __all__ = [
     "AuditCheck",
     "AuditEntry",
     "Batch",
+    "Candidate",
     "Change",
     "CheckReport",
     "Completion",
@@ -119,6 +125,8 @@ __all__ = [
     "CypherError",
     "CypherResult",
     "CypherTimeoutError",
+    "Decision",
+    "DefaultPolicy",
     "Duration",
     "Embedder",
     "EmbedderMismatchError",
@@ -127,6 +135,10 @@ __all__ = [
     "ExpiryReport",
     "Explanation",
     "ExportReport",
+    "Extraction",
+    "ExtractionReport",
+    "ExtractionRequest",
+    "Extractor",
     "Fact",
     "FileError",
     "Fitted",
@@ -137,6 +149,7 @@ __all__ = [
     "ImportReport",
     "IndexReport",
     "InputError",
+    "Job",
     "KeyConflictError",
     "LanguageModel",
     "LimitError",
@@ -151,7 +164,9 @@ __all__ = [
     "Page",
     "Pending",
     "PlanChangedError",
+    "PolicyError",
     "Procedure",
+    "Proposal",
     "QueryParameter",
     "Rate",
     "Reached",
@@ -162,6 +177,7 @@ __all__ = [
     "Record",
     "Rectification",
     "Relationship",
+    "Remembered",
     "Reranker",
     "Restriction",
     "SavedQuery",
@@ -169,6 +185,7 @@ __all__ = [
     "Scratchpad",
     "ScratchpadEntry",
     "Signal",
+    "Skipped",
     "SkippedRow",
     "Spared",
     "Statement",
@@ -179,13 +196,17 @@ __all__ = [
     "Tokens",
     "ToolResult",
     "TuningReport",
+    "Turn",
     "UnavailableError",
     "UnsupportedCypherError",
     "Usage",
+    "Verdict",
     "Verification",
     "WhilomError",
     "WithheldError",
+    "WorkReport",
     "Worksheet",
+    "WritePolicy",
     "WriteReport",
     "backup",
     "copy",

@@ -74,7 +74,7 @@ class Extracting(Proposing, Workers):
             label = names.name(origin, "The origin") if session is None else names.name(session, "The session")
             episodes = self._read(None, lambda tx, now: self._labelled(tx, label, is_session=origin is None))
         if episodes:
-            self._write("queue", partial(_enqueue, [episode.id for episode in episodes]))
+            self._write("queue", partial(_enqueue, [episode.id for episode in episodes], later))
         return self._extracted(episodes, later)
 
     def _by_id(self, tx: Reader, ids: Sequence[str]) -> list[Record]:
@@ -115,8 +115,11 @@ class Extracting(Proposing, Workers):
         return self._read(None, work)
 
 
-def _enqueue(ids: Sequence[str], ledger: Ledger) -> None:
-    ledger.detail["queued"] = jobs.enqueue(ledger.tx, list(filter(turns.is_live, ledger.tx.records("id", ids))))
+def _enqueue(ids: Sequence[str], later: bool, ledger: Ledger) -> None:
+    live = list(filter(turns.is_live, ledger.tx.records("id", ids)))
+    ledger.detail["queued"] = jobs.enqueue(ledger.tx, live)
+    if later:
+        jobs.revive(ledger.tx, live)
 
 
 def _shown(job: jobs.Job, now: int) -> Job:

@@ -6,14 +6,14 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from whilom import writes
+from whilom import minimising, writes
 from whilom.connection import Connection
 from whilom.default_policy import DefaultPolicy
 from whilom.engine import deciding, duplicates, jobs, model, rulings, turns
 from whilom.engine.deciding import OutdatedError, PolicyError, Ruling, Standing
 from whilom.engine.errors import ModelError, WhilomError
 from whilom.engine.extraction import Extraction, ExtractionRequest
-from whilom.engine.grounding import Evidence, Grounded
+from whilom.engine.grounding import Evidence, Grounded, named
 from whilom.engine.inference import FailedCall
 from whilom.engine.jobs import Cause, Job
 from whilom.engine.ledger import Caller, Ledger
@@ -43,6 +43,7 @@ class Run:
         self._holder = new_id()
         self._parts: list[ExtractionReport] = []
         self._failures = 0
+        self._given_up: set[str] = set()
         self.failed = 0
         """How many episodes' attempts failed."""
 
@@ -75,6 +76,7 @@ class Run:
         if later:
             self._note(queued=[episode.id for episode in episodes])
             return
+        self._given_up = {id for id, job in held.items() if job.attempts >= jobs.MOST_ATTEMPTS}
         alone = {id for id, job in held.items() if job.attempts >= _SHARED_ATTEMPTS}
         for batch in turns.batches(episodes, alone):
             ids = [episode.id for episode in batch]
@@ -139,7 +141,8 @@ class Run:
         return [job.id for job in own]
 
     def _fail(self, episodes: Sequence[Record], error: WhilomError) -> None:
-        self._failures += 1
+        # One that was given up says nothing new of the extractor, and must not bar the retry of those behind it.
+        self._failures += not any(episode.id in self._given_up for episode in episodes)
         self.failed += len(episodes)
         cause: Cause = "extractor" if isinstance(error, ModelError) else "store"
         queued = self._keep_books(
@@ -157,7 +160,7 @@ class Run:
 
         def briefed(tx: Reader, now: int) -> Briefing:
             deciding.check_standing(tx, episodes)
-            return brief(tx, episodes)
+            return brief(tx, episodes, partial(minimising.scrubbed, tx.head()))
 
         # A model may take long to load, and what is read after that is the less likely to be erased before it is sent.
         extractor = self._connection.language.extractor()
@@ -169,7 +172,7 @@ class Run:
         self._connection.reads.flush()
         report = self._connection.write(caller, "extract", partial(_store, episodes, [*shown, *consulted], ruled))
         self._failures = 0
-        return report.model_copy(update={"dropped": extraction.dropped})
+        return report.model_copy(update={"dropped": extraction.dropped, "entities": named(request, extraction)})
 
     def _call(self, extract: Callable[[ExtractionRequest], object], request: ExtractionRequest) -> Extraction:
         self._note(calls=1)

@@ -5,14 +5,15 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Unpack
 
-from whilom import minimising
+from whilom.connection import detector
 from whilom.default_policy import DefaultPolicy
 from whilom.engine import deciding, drafts, turns
 from whilom.engine.deciding import OutdatedError, Ruling
 from whilom.engine.drafts import Provenance
 from whilom.engine.errors import KeyConflictError, UnavailableError, shown
 from whilom.engine.ledger import Ledger
-from whilom.engine.model import WriteReport
+from whilom.engine.minimisation import Screen
+from whilom.engine.model import Tally, WriteReport
 from whilom.engine.ports import Reader
 from whilom.engine.records import Record
 from whilom.engine.times import Time
@@ -34,9 +35,11 @@ class Proposing(Verbs[WriteReport]):
         own = turns.without_recalled(text)
         if not own.replace(turns.CUT, "").strip():
             return Verdict(action="NOOP", reason="It is only a recall's prompt.")
+        # A policy may send it to a model.
+        clean, removed = self._read(None, lambda tx, now: Screen(detector()).applied(tx, draft._replace(text=own)))
         for _ in range(_FRESH_STARTS):
             with suppress(OutdatedError):
-                return self._proposed(draft._replace(text=own))
+                return self._proposed(clean).model_copy(update={"scrubbed": Tally(removed)})
         raise UnavailableError("The records that this note was compared with kept changing. Propose it again.")
 
     def _proposed(self, told: Record) -> Verdict:
@@ -56,19 +59,14 @@ class Proposing(Verbs[WriteReport]):
     def _context(self, told: Record, tx: Reader, now: int) -> "NoteContext | Verdict":
         from whilom.queries import note_context
 
-        # A policy may send it to a model.
-        draft = told._replace(text=minimising.scrubbed(tx.head(), told.text or ""))
-        context = note_context.of(tx, draft, self._view, now)
+        context = note_context.of(tx, told, self._view, now)
         return _repeated(tx, context.draft) or context
 
 
 def _repeated(tx: Reader, draft: Record) -> Verdict | None:
     for earlier in tx.records("key", [draft.key], scopes=[draft.scope]) if draft.key else ():
-        if earlier.kind != "stub" and (earlier.kind, earlier.text, earlier.author) != (
-            "note",
-            draft.text,
-            draft.author,
-        ):
+        same = earlier.kind == "note" and (earlier.text, earlier.author) == (draft.text, draft.author)
+        if not same and earlier.kind != "stub":
             raise KeyConflictError(
                 f"The key {shown(draft.key)} was used for record {earlier.id}, which differs. "
                 "Give each distinct write its own key."

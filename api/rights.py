@@ -3,7 +3,7 @@
 from typing import Any
 
 from whilom.connection import Viewpoint
-from whilom.engine import drafts, limits, names, records, restriction, scopes, selection, times, values
+from whilom.engine import drafts, jobs, limits, names, records, restriction, scopes, selection, times, turns, values
 from whilom.engine.errors import InputError, NotFoundError, shown
 from whilom.engine.ledger import Ledger, missing
 from whilom.engine.ports import Reader
@@ -68,7 +68,10 @@ class Rights(Viewpoint):
                 raise missing(id)
             wrong, *derived = reached
             retraction = records.Record(records.new_id(), "retraction", scope=self._view.scope, target=id)
-            ledger.tell([retraction, right := _replacement(wrong, changes)])
+            extracted = jobs.held(ledger.tx, [wrong]) or jobs.done(ledger.tx, [wrong])
+            right = ledger.tell([retraction, _replacement(wrong, changes)])[1].record
+            if extracted and turns.is_live(right):
+                jobs.enqueue(ledger.tx, [right])
             stale = (r.id for r in derived if r.kind != "retraction" and r.state.withdrawn_at is None)
             return Rectification(id=right.id, retraction=retraction.id, stale=tuple(stale))
 

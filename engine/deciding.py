@@ -141,7 +141,14 @@ def carry_out(ledger: Ledger, rulings: Sequence[Ruling]) -> tuple[list[Verdict],
     # Unguarded, so that an end of what holds in a wider scope is kept in its own, where it can be shared.
     told = ledger.tell([draft for ruling in rulings for draft in ruling.drafts], guarded=False)
     held = {one.record.id for one in told if not one.duplicate and not Lens().counts(one.record)}
-    return [verdict.model_copy(update={"quarantined": verdict.id in held}) for verdict, _ in rulings], told
+    scrubbed = {one.record.id: one.scrubbed for one in told}
+    verdicts = [
+        verdict.model_copy(
+            update={"quarantined": verdict.id in held, "scrubbed": model.Tally(scrubbed.get(verdict.id or "", {}))}
+        )
+        for verdict, _ in rulings
+    ]
+    return verdicts, told
 
 
 class Standing:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from whilom.engine import drafts, names, times, turns, values, words
 from whilom.engine.errors import InputError
-from whilom.engine.extraction import SPEAKER, Candidate, ExtractionRequest
+from whilom.engine.extraction import SPEAKER, Candidate, Extraction, ExtractionRequest
 from whilom.engine.model import Fact
 from whilom.engine.records import Record
 from whilom.engine.times import DAY, OPEN, UNKNOWN
@@ -101,13 +101,21 @@ class Evidence:
         return bool(borrowed - {None, *(times.bound(self._episodes[id].at) for id in candidate.turns)})
 
 
+def named(request: ExtractionRequest, extraction: Extraction) -> tuple[str, ...]:
+    """Those of its entities that the turns have."""
+    texts = [words.plain(turn.text) for turn in request.turns]
+    return tuple(name for name in dict.fromkeys(extraction.entities) if any(_has(t, words.plain(name)) for t in texts))
+
+
 def _joined(predicate: str) -> str:
     """So that `works at` and `worksAt` land in the slot of `works_at`."""
     return re.sub(r"[\s_-]", "", names.fold(predicate))
 
 
 def _has(text: str, quote: str) -> bool:
-    return bool(words.words(quote)) and quote in text and quote not in turns.CUT
+    """In whole words, since "I like Java" is not what "I like JavaScript" says."""
+    said = text.replace(turns.CUT, "\0")
+    return quote in said and set() < words.words(quote) <= words.words(said)
 
 
 def _words(value: Value | None) -> set[str]:

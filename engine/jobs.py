@@ -91,6 +91,11 @@ def enqueue(tx: Writer, episodes: Collection[Record]) -> int:
     return len(new)
 
 
+def revive(tx: Writer, episodes: Collection[Record]) -> None:
+    """Those that were given up start afresh."""
+    put(tx, [Job(job.seq, job.id) for job in held(tx, episodes).values() if job.due == OPEN])
+
+
 def finish(tx: Writer, episodes: Collection[Record]) -> None:
     if episodes:
         tx.put_items(SHELF, {of(one).key: None for one in episodes} | {f"done:{one.id}": "" for one in episodes})

@@ -12,6 +12,7 @@ from whilom.engine.errors import WithheldError, shown
 from whilom.engine.ledger import Ledger
 from whilom.engine.lens import Aliases, Lens
 from whilom.engine.model import Result, SkippedRow
+from whilom.engine.ports import Reader
 from whilom.engine.records import Head, Record
 
 SETTING = "minimisation"
@@ -164,12 +165,19 @@ class Screen:
         self._detector = detector
 
     def __call__(self, ledger: Ledger, draft: Record) -> Record:
+        draft, removed = self.applied(ledger.tx, draft)
+        if removed:
+            ledger.scrubbed[draft.id] = removed
+        return draft
+
+    def applied(self, tx: Reader, draft: Record) -> tuple[Record, dict[str, int]]:
+        """The draft to store, and how many of each kind of thing were taken out."""
         # A restriction must be able to name anyone, and a token's record holds only a hash.
         if draft.kind in ("restriction", "token"):
-            return draft
-        ruled = rules(ledger.tx.head())
+            return draft, {}
+        ruled = rules(tx.head())
         if ruled.predicates and draft.kind == "claim" and (draft.object or draft.replacing):
-            _check_predicate(ledger, draft, ruled.predicates)
+            _check_predicate(tx, draft, ruled.predicates)
         scrubber = Scrubber(self._detector, ruled)
         for what, name in _names(draft):
             if kind := scrubber.kind_in(name):
@@ -189,15 +197,14 @@ class Screen:
         if draft.replacing:
             changes["replacing"] = scrubber.term(draft.predicate or "", draft.replacing)
         if not scrubber.removed:
-            return draft
-        ledger.scrubbed[draft.id] = dict(scrubber.removed)
+            return draft, {}
         if "object" in changes:
             changes["object_key"] = values.key(changes["object"])
-        return draft._replace(**changes)
+        return draft._replace(**changes), dict(scrubber.removed)
 
 
-def _check_predicate(ledger: Ledger, claim: Record, never: Collection[str]) -> None:
-    aliases = Aliases(ledger.tx, Lens(), scopes.visible_from(claim.scope))
+def _check_predicate(tx: Reader, claim: Record, never: Collection[str]) -> None:
+    aliases = Aliases(tx, Lens(), scopes.visible_from(claim.scope))
     aliases.learn([claim.predicate_key])
     if any(key in never for key in aliases.members(claim.predicate_key)):
         raise WithheldError(f"This tenant never stores the predicate {shown(claim.predicate)}.", "Leave it out")

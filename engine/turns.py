@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 
 from whilom.engine import names, scopes, trust
+from whilom.engine.drafts import OUTSIDE_ROLES
 from whilom.engine.lens import Lens
 from whilom.engine.records import Record
 from whilom.engine.trust import STANDARD, UNTRUSTED
@@ -14,7 +15,6 @@ BATCH_CHARS = 12_000
 CUT = "[recalled memories]"
 
 _ASSISTANT_ROLES = ("assistant", "ai", "model", "bot", "agent", "system", "developer")
-_OUTSIDE_ROLES = ("tool", "function", "web")
 # What `recall` and `context` put in a prompt: lines of JSON, in which every `<` is escaped.
 _RECALLED = re.compile(
     r"<(memories|core_memory|scratchpad|conversation_summary|recent_turns|quoted)>\s*"
@@ -34,11 +34,13 @@ def by_assistant(record: Record) -> bool:
 
 
 def from_outside(record: Record) -> bool:
-    return role(record) in _OUTSIDE_ROLES
+    return role(record) in OUTSIDE_ROLES
 
 
 def speaker(record: Record) -> str | None:
     """The person whom "I" means in it."""
+    if record.author is None and role(record) == "user":
+        return scopes.decode(record.scope).get("user")
     return None if by_assistant(record) or from_outside(record) else record.author
 
 

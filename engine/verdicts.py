@@ -25,6 +25,8 @@ class Verdict(Result):
     quarantined: bool = False
     candidate: Candidate | None = None
     """As the extractor gave it."""
+    scrubbed: Counts = Field(default_factory=Tally)
+    """How many of each kind of thing were taken out before the policy saw the note, or the claim was stored."""
 
 
 class Skipped(Result):
@@ -39,6 +41,8 @@ class ExtractionReport(Result):
     """The episodes that still wait, since they failed or were left for later."""
     skipped: tuple[Skipped, ...] = ()
     verdicts: tuple[Verdict, ...] = ()
+    entities: tuple[str, ...] = ()
+    """The names that the extractor found in the turns. Only those in a stored claim join the graph."""
     dropped: tuple[str, ...] = ()
     """Why each unusable item of a model's reply was left out."""
     suggestions: tuple[str, ...] = ()

@@ -1,7 +1,7 @@
 """What an extractor is shown beside the turns: the predicates and related facts that their scope sees."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from whilom.engine import names, times, turns, words
@@ -29,14 +29,17 @@ class Briefing(NamedTuple):
     """The turns, and the claims of the facts."""
 
 
-def brief(tx: Reader, episodes: Sequence[Record]) -> Briefing:
-    """The episodes have one scope. Facts are current if they held when one of them was said."""
+def brief(tx: Reader, episodes: Sequence[Record], scrub: Callable[[str], str]) -> Briefing:
+    """The episodes have one scope. Facts are current if they held when one of them was said.
+
+    The tenant may scrub more than it did when they were stored, so a fact that `scrub` would change is left out.
+    """
     finder = Finder(tx, Lens(View(episodes[0].scope)))
     told = tuple(
         Turn(
             id=episode.id,
-            text=turns.without_recalled(episode.text or ""),
-            author=episode.author,
+            text=scrub(turns.without_recalled(episode.text or "")),
+            author=episode.author or turns.speaker(episode),
             role=turns.role(episode),
             at=times.to_datetime(episode.at or 0),
         )
@@ -49,6 +52,7 @@ def brief(tx: Reader, episodes: Sequence[Record]) -> Briefing:
     known = finder.facts([Match(subject) for subject in subjects])
     current = [edge for edge in known if edge.valid_from <= max(said_at) and edge.valid_to > min(said_at)]
     edges = _most_related(current, speakers, words.words(" ".join(spoken)))
+    edges = [edge for edge in edges if all(scrub(text) == text for text in (edge.subject, edge.object[2:]))]
     request = ExtractionRequest(turns=told, predicates=_predicates(finder, known), facts=tuple(map(Fact.of, edges)))
     claims = tx.records("id", {edge.claims[0] for edge in edges}) if edges else []
     return Briefing(request, [*episodes, *claims])

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from whilom.engine import ledger, names, scopes, supersession, trust, turns, words
+from whilom.engine import ledger, names, phrases, scopes, supersession, trust, turns, values, words
 from whilom.engine.lens import Lens
 from whilom.engine.ports import Reader
 from whilom.engine.records import Record
 from whilom.engine.scopes import View
 from whilom.engine.trust import STANDARD, UNTRUSTED, VERIFIED
-from whilom.queries.recall import terms
+from whilom.queries.recall import passages, terms
 
 RELATED = 20
 
@@ -69,6 +69,14 @@ def _sentences(text: str | None) -> list[tuple[str, ...]]:
     return list(dict.fromkeys(tuple(sentence) for sentence in found if sentence))
 
 
+def _as_recalled(record: Record) -> str:
+    if not passages.searchable(record):
+        return ""
+    if record.object:
+        return f"{record.subject} {record.predicate} {phrases.value(values.decode(record.object))}"
+    return passages.whole(record)
+
+
 class _Repetition:
     def __init__(self, tx: Reader, note: Record, sources: Sequence[Record], dated: bool) -> None:
         self._tx, self._note, self._sources, self._dated = tx, note, sources, dated
@@ -76,7 +84,7 @@ class _Repetition:
 
     def found(self) -> tuple[list[Record], list[Record]]:
         """The records that have all its sentences. Else, for each sentence that it borrows, a record that has it."""
-        originals = [(record, set(_sentences(record.text))) for record in self._candidates()]
+        originals = [(record, set(_sentences(_as_recalled(record)))) for record in self._candidates()]
         originals = [(record, held) for record, held in originals if not held.isdisjoint(self._said)]
         if self._revives([record for record, _ in originals]):
             return [], []
@@ -96,11 +104,11 @@ class _Repetition:
     def _candidates(self) -> Iterable[Record]:
         visible, stands = scopes.visible_from(self._note.scope), Lens(min_trust=UNTRUSTED).counts
         found: dict[int, Record] = {}
-        for sentence in self._said[:_SENTENCES]:
-            if wanted := sorted(words.words(" ".join(sentence)), key=lambda word: (-len(word), word))[:16]:
-                found |= {r.seq: r for r in self._tx.records("words", wanted, scopes=visible, limit=_RECORDS_A_WORD)}
+        for wanted in {search for sentence in self._said[:_SENTENCES] for search in _searches(sentence)}:
+            found |= {r.seq: r for r in self._tx.records("words", wanted, scopes=visible, limit=_RECORDS_A_WORD)}
         # To make a note of an episode that it cites is no echo, and nor is another turn that said the same.
-        kinds = ("note",) if any(source.kind == "episode" for source in self._sources) else ("note", "episode")
+        cites_a_turn = any(source.kind == "episode" for source in self._sources)
+        kinds = ("note",) if cites_a_turn else ("note", "episode", "claim", "procedure")
         return [record for _, record in sorted(found.items()) if record.kind in kinds and stands(record)]
 
     def _revives(self, originals: Sequence[Record]) -> bool:
@@ -122,6 +130,13 @@ class _Repetition:
         if (self._dated and note.at != original.at) or (note.uri and note.uri != original.uri):
             return True
         return note.author is not None and (_voice(note), note.session) != (_voice(original), original.session)
+
+
+def _searches(sentence: Sequence[str]) -> list[frozenset[str]]:
+    """For a text that has it, and for a claim that reads so, whose predicate and numbers are not indexed."""
+    said = [word for part in sentence for word in words.words(part)]
+    longest = sorted(set(said), key=lambda word: (-len(word), word))[:16]
+    return [frozenset(search) for search in (longest, said[:1], [*said[:1], *said[-1:]]) if search]
 
 
 def _voice(record: Record) -> str | None:

@@ -2,7 +2,7 @@
 
 import json
 from argparse import SUPPRESS, ArgumentParser, Namespace
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from whilom.cli import objects, output, skills, verdicts
@@ -106,6 +106,7 @@ def _propose(args: Namespace) -> None:
         return output.as_json(verdict)
     if verdict.id:
         print(verdict.id, flush=True)
+    _remark_scrubbed(verdict.scrubbed)
     return output.remark(verdicts.line(verdict))
 
 
@@ -131,10 +132,14 @@ def describe(report: WriteReport) -> None:
     notes += ["stale: it or a source is retracted"] * report.stale
     notes += ["restricted: it has no effect until that is lifted"] * report.restricted
     print(report.id, flush=True)
-    if report.scrubbed:
-        output.remark(f"Scrubbed: {', '.join(f'{kind} ({count})' for kind, count in report.scrubbed.items())}.")
+    _remark_scrubbed(report.scrubbed)
     for note in notes:
         output.remark(f"It is {note}.")
+
+
+def _remark_scrubbed(counts: Mapping[str, int]) -> None:
+    if counts:
+        output.remark(f"Scrubbed: {', '.join(f'{kind} ({count})' for kind, count in counts.items())}.")
 
 
 def difference(removed: Iterable[Fact], added: Iterable[Fact], *, expected: bool = False) -> None:
