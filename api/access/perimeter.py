@@ -26,7 +26,8 @@ _GRANT = "whilom.grant"
 _BUCKETS_KEPT = 10_000
 _PREFLIGHT = {
     "access-control-allow-methods": "GET, POST, DELETE",
-    "access-control-allow-headers": "authorization, content-type, last-event-id, mcp-protocol-version, mcp-session-id",
+    "access-control-allow-headers": "authorization, content-type, last-event-id, "
+    "mcp-method, mcp-name, mcp-protocol-version, mcp-session-id",
     "access-control-max-age": "600",
 }
 

@@ -1,11 +1,16 @@
 """The command for the MCP server."""
 
+import os
+import signal
+import sys
 from argparse import Namespace
+from contextlib import closing
 from typing import TYPE_CHECKING
 
-from whilom.cli import listening
+from whilom.cli import listening, output
 from whilom.cli.commands import Commands, config, memory, pairs
 from whilom.engine.errors import InputError
+from whilom.memory import Memory
 
 if TYPE_CHECKING:
     from whilom.tools.settings import Settings
@@ -53,12 +58,26 @@ def _over_stdio(args: Namespace, settings: "Settings") -> None:
     settings.grant("default", None)
     with memory(args, create=not (settings.read_only or settings.any_scope)) as mem:
         grant = settings.grant(mem.tenant, mem._caller.actor)
+        _close_on_signals(mem)
+        if sys.stdin.isatty():
+            output.remark("Waiting for an MCP client on standard input. A client starts this itself. Ctrl-C ends it.")
         mcp.serve_stdio(Toolbox(Pool(mem), grant, settings.also, settings.budget))
 
 
-def _over_http(args: Namespace, settings: "Settings") -> None:
-    from contextlib import closing
+def _close_on_signals(mem: Memory) -> None:
+    """The SDK reads standard input in a thread that nothing can interrupt, so an ordinary exit would wait for ever."""
 
+    def end(number: int, frame: object) -> None:
+        try:
+            mem.close()
+        finally:
+            os._exit(128 + number)
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, end)
+
+
+def _over_http(args: Namespace, settings: "Settings") -> None:
     from whilom.access import Pool
     from whilom.tools import mcp
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from typing import Annotated
 
 from pydantic import Field
 
@@ -10,12 +11,13 @@ from whilom.engine.phrases import counted
 from whilom.engine.proofs import ErasurePlan, PlanChangedError
 from whilom.memory import Memory
 from whilom.tools import shown
-from whilom.tools.definition import Answer, Ids, Json, Label, Name, Tool
+from whilom.tools.definition import Answer, Json, Label, Name, Tool
 
 _NOT_THE_PREVIEW = (
     "Nothing was erased: the code is not this request's, or the records have changed since the preview. "
     "Call forget without confirm, and show the user the new preview."
 )
+_ONLY_THIS_SCOPE = "This selects only what is in your scope. Other scopes, wider ones too, may still hold it."
 
 
 class Forget(Tool):
@@ -27,7 +29,7 @@ class Forget(Tool):
     tool, needs, effect = "forget", "erase", "erases"
 
     subject: Name | None = Field(None, description="A person or thing: all in your scope that is by it or names it.")
-    records: Ids | None = Field(None, description="Ids of records.")
+    records: Annotated[list[Label], Field(min_length=1, max_length=100)] | None = Field(None, description="Their ids.")
     session: Name | None = Field(None, description="A conversation's label.")
     confirm: Label | None = Field(None, description="The preview's code.")
 
@@ -36,8 +38,10 @@ class Forget(Tool):
         if len(selector) != 1:
             raise InputError("Say what to forget with just one of subject, records and session.")
         plan = mem.plan_erasure(**selector)
-        if self.confirm is None:
-            return _preview(plan, selector)
+        answer = _preview(plan, selector) if self.confirm is None else self._erase(mem, plan, selector)
+        return answer._replace(notes=[*answer.notes, *[_ONLY_THIS_SCOPE] * _is_partial(mem)])
+
+    def _erase(self, mem: Memory, plan: ErasurePlan, selector: Json) -> Answer:
         if self.confirm != _code(plan) or not plan.records:
             raise InputError(_NOT_THE_PREVIEW)
         try:
@@ -46,6 +50,10 @@ class Forget(Tool):
             raise InputError(_NOT_THE_PREVIEW) from None
         done = {"erased": True, "records": len(plan.records), "receipt": receipt.id, "scrub": receipt.scrub}
         return Answer([], selector, done, [receipt.note])
+
+
+def _is_partial(mem: Memory) -> bool:
+    return bool(mem.scope) or not mem._caller.view.everything
 
 
 def _preview(plan: ErasurePlan, selector: Json) -> Answer:

@@ -39,6 +39,7 @@ class Recall(Tool):
     as_of: AsOf = None
     known_at: KnownAt = None
     history: bool = Field(False, description="Include what is no longer true.")
+    asker: Name | None = Field(None, description='Who "I" and "my" mean, if not the author of your writes.')
     min_trust: MinTrust = "standard"
 
     def run(self, mem: Memory, budget: int) -> Answer:
@@ -48,7 +49,7 @@ class Recall(Tool):
         during = [time and time.isoformat() for time in found.applied.facts_during or ()]
         return Answer(
             [shown.recalled(item, item.id in disputed) for item in found.items],
-            shown.brief(**used, facts_during=during, min_trust=self.min_trust),
+            shown.brief(**used, facts_during=during, asker=self.asker, min_trust=self.min_trust),
             {"abstained": found.abstained, "contradiction_detected": found.contradiction_detected},
             found.notes,
             omitted=found.omitted,

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from whilom.engine import limits
+from whilom.engine import limits, trust
 from whilom.engine.errors import InputError, shown
 from whilom.tools.definition import Json, Tool
 
@@ -29,9 +29,12 @@ def description(tool: type[Tool]) -> str:
     return " ".join((tool.__doc__ or "").split())
 
 
-def arguments(tool: type[Tool], labels: Collection[str], *, all_required: bool = False) -> Json:
+def arguments(tool: type[Tool], labels: Collection[str], ceiling: int, *, all_required: bool = False) -> Json:
     """OpenAI's strict mode wants `all_required`, with null for what is left out."""
     found = tool.model_json_schema()
+    if "trust" in found["properties"]:
+        levels = found["properties"]["trust"]["anyOf"][0]
+        levels["enum"] = [name for name in levels["enum"] if trust.level(name) <= ceiling]
     required = list(found.get("required", ()))
     fields = {
         name: _field(field, optional=name not in required, all_required=all_required)

@@ -3,6 +3,7 @@
 import asyncio
 import json
 from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import Any, Literal
 
 from whilom import arguments
@@ -52,7 +53,8 @@ class Toolbox:
         self._tools = {tool.tool: tool for tool in self._offered if _allowed(tool, grant)}
 
     def _definitions(self, *, all_required: bool = False) -> list[tuple[type[Tool], Json]]:
-        return [(t, schemas.arguments(t, self._labels, all_required=all_required)) for t in self._tools.values()]
+        schema = partial(schemas.arguments, labels=self._labels, ceiling=self._grant.ceiling, all_required=all_required)
+        return [(tool, schema(tool)) for tool in self._tools.values()]
 
     def openai(self, api: Literal["responses", "chat"] = "responses") -> list[Any]:
         """Strict function definitions, for the Responses API or for Chat Completions."""
@@ -90,6 +92,8 @@ class Toolbox:
 
     def _run(self, tool: type[Tool], given: Json) -> Json:
         labels = schemas.scope(given.pop("scope", None), self._labels) if self._labels else None
+        if "asker" in tool.model_fields and given.get("asker") is None and isinstance(self._grant.author, str):
+            given["asker"] = self._grant.author
         call, mem = schemas.parsed(tool, given), self._pool.memory(self._grant, labels)
         where = {"any_scope": True} if labels is None and self._grant.view.everything else {"scope": dict(mem.scope)}
         for share in tool.shares:

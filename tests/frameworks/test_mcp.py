@@ -1,6 +1,7 @@
 import asyncio
 import json
 import os
+import signal
 import subprocess
 import sys
 from contextlib import asynccontextmanager, contextmanager
@@ -22,6 +23,7 @@ from whilom.tools.settings import Settings
 from whilom.tools.toolbox import GROUPS, TOOLS
 
 ALL = ["read", "write", "erase"]
+LOCAL = "http://127.0.0.1/mcp"
 
 
 @contextmanager
@@ -54,6 +56,18 @@ async def over_http(url, token, **options):
         Client(streamable_http_client(url, http_client=http), **options) as client,
     ):
         yield client
+
+
+@asynccontextmanager
+async def in_process(mem, token, settings):
+    app = mcp.http_app(Pool(mem), settings)
+    headers = {"Authorization": f"Bearer {token.secret}"}
+    async with (
+        app._app.router.lifespan_context(None),
+        httpx2.AsyncClient(transport=httpx2.ASGITransport(app), headers=headers, trust_env=False) as http,
+        Client(streamable_http_client(LOCAL, http_client=http)) as client,
+    ):
+        yield client, http
 
 
 async def ok(client, name, /, **arguments):
@@ -118,6 +132,15 @@ def test_the_plan_story_over_stdio_with_a_model_that_only_recall_tries_to_load(t
 
     with loaded.open("w") as errors:
         asyncio.run(story(errors))
+
+
+def test_ctrl_c_ends_the_server_on_stdio_while_its_input_is_open(tmp_path):
+    command = [sys.executable, "-m", "whilom", "mcp", "--store", str(tmp_path / "m.db")]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
+        print(json.dumps({"jsonrpc": "2.0", "id": 1, "method": "ping"}), file=server.stdin, flush=True)
+        assert json.loads(server.stdout.readline())["id"] == 1
+        server.send_signal(signal.SIGINT)
+        assert server.wait(60) == 130
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
@@ -216,17 +239,10 @@ def test_no_tool_shows_or_changes_anothers_records(store, url, priyas, stranger)
 
 def test_forget_is_off_unless_the_operator_enables_it_whatever_the_token(priyas):
     mem, _ = priyas
-    app = mcp.http_app(Pool(mem), Settings())
     token = create_token(mem, roles=ALL, scope={"user": "priya"})
 
     async def attempt():
-        http = httpx2.AsyncClient(
-            transport=httpx2.ASGITransport(app), headers={"Authorization": f"Bearer {token.secret}"}
-        )
-        async with (
-            app._app.router.lifespan_context(None),
-            Client(streamable_http_client("http://127.0.0.1/mcp", http_client=http)) as client,
-        ):
+        async with in_process(mem, token, Settings()) as (client, _):
             return (await client.call_tool("forget", {"subject": "priya"})).content[0].text
 
     assert "not allowed" in asyncio.run(attempt())
@@ -292,3 +308,20 @@ def test_flags_that_make_no_sense_are_refused_before_a_store_is_made(shell, tmp_
     ran = shell.run(f"mcp {line}")
     assert (ran.status, list(tmp_path.iterdir())) == (1, [])
     assert told in ran.err
+
+
+def test_a_page_of_an_allowed_site_may_send_every_header_that_the_sdks_client_does(priyas):
+    mem, _ = priyas
+    origin, sent = "https://app.example", set()
+    token = create_token(mem, roles=["read"], scope={"user": "priya"})
+
+    async def note(request):
+        sent.update(name for name in request.headers if name.startswith("mcp-"))
+
+    async def allowed():
+        async with in_process(mem, token, Settings(allowed_origins=[origin])) as (client, http):
+            http.event_hooks["request"].append(note)
+            await ok(client, "facts", **FACT)
+            return (await http.options(LOCAL, headers={"Origin": origin})).headers["access-control-allow-headers"]
+
+    assert set(asyncio.run(allowed()).split(", ")) >= sent != set()

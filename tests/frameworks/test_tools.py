@@ -100,6 +100,7 @@ def test_every_tool_works_in_both_forms_and_changes_only_what_its_effect_says(me
         ("remember", '{"text": "cut off', "not valid JSON"),
         ("remember", "[1]", "one JSON object"),
         ("forget", {"subject": "Acme", "session": "s1"}, "just one"),
+        ("forget", {"records": []}, "records: "),
         ("forget", {"subject": " "}, "empty"),
         ("cypher", {"query": "MATCH (n) RETURN n"}, "There is no tool"),
     ],
@@ -254,3 +255,31 @@ def test_a_pin_can_be_set_and_removed(mem):
     for pinned, changed in [(True, True), (True, False), (False, True), (False, False)]:
         assert ok(tools, "pin", id=id, pinned=pinned)["changed"] == changed
         assert [record.id for record in mem.pinned()] == [id] * pinned
+
+
+def test_a_schema_offers_no_trust_above_the_ceiling(mem):
+    for ceiling, offered in [("verified", 3), ("untrusted", 1), ("standard", 2)]:
+        (remember,) = (tool for tool in Tools(mem, trust=ceiling).anthropic() if tool["name"] == "remember")
+        levels = remember["input_schema"]["properties"]["trust"]["enum"]
+        assert (len(levels), levels[-1]) == (offered, ceiling)
+
+
+def test_i_in_a_question_is_the_author_unless_the_call_names_another(mem):
+    for name, city in (("Priya", "Porto"), ("Omar", "Ghent")):
+        mem.set(name, "lives_in", city)
+    for asker, city in ((None, "Porto"), ("Omar", "Ghent")):
+        found = ok(Tools(mem, author="Priya"), "recall", question="Where do I live?", asker=asker)
+        assert city in found["items"][0]["text"]
+
+
+def test_forget_says_when_it_leaves_other_scopes_alone():
+    with whilom.open(":memory:", embedder=None) as mem:
+        mem.remember("Bob is a customer.")
+        mem.scoped(user="priya").remember("Bob owes me money.")
+        for view, is_partial in [(mem.scoped(user="priya"), True), (mem.scoped(whilom.ANY), False)]:
+            tools = Tools(view, roles=["erase"])
+            preview = ok(tools, "forget", subject="Bob")
+            done = ok(tools, "forget", subject="Bob", confirm=preview["confirm"])
+            assert done["records"] == 1
+            assert ["may still hold" in result["notes"][-1] for result in (preview, done)] == [is_partial] * 2
+        assert list(mem.scoped(whilom.ANY).records()) == []
