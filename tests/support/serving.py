@@ -4,17 +4,22 @@ from contextlib import contextmanager
 
 from fastapi.testclient import TestClient
 
+from whilom import Memory
 from whilom.access import create_token
 from whilom.access.grants import ROLES
 from whilom.server import create_app
 
-ABSENT = "0" * 24
+
 
 
 @contextmanager
 def served(mem, limits=None, **options):
     with TestClient(create_app(mem, limits, **options), base_url="http://localhost") as client:
         yield client
+
+
+def in_tenant(mem, tenant):
+    return Memory(mem._connection.for_tenant(tenant), mem._caller._replace(tenant=tenant))
 
 
 def bearer(secret):
@@ -29,6 +34,8 @@ class Caller:
         self.headers = bearer(self.token.secret)
 
     def send(self, route, /, **arguments):
+        if route in ("whoami", "saved_queries"):
+            return self.client.get(f"/v1/{route}", headers=self.headers)
         return self.client.post(f"/v1/{route}", json=arguments, headers=self.headers)
 
     def __call__(self, route, /, **arguments):
