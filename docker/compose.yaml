@@ -1,8 +1,23 @@
 name: whilom
 
+x-whilom: &whilom
+  build:
+    context: ..
+    dockerfile: docker/Dockerfile
+  restart: unless-stopped
+  environment:
+    WHILOM_STORE: bolt://neo4j:7687
+    WHILOM_NEO4J_PASSWORD: "${WHILOM_NEO4J_PASSWORD:?set it to a password of 8 or more characters, with no slash}"
+  volumes:
+    - models:/models
+  depends_on:
+    neo4j:
+      condition: service_healthy
+
 services:
   neo4j:
     image: neo4j:5.26.30-community
+    restart: unless-stopped
     environment:
       NEO4J_AUTH: "neo4j/${WHILOM_NEO4J_PASSWORD:?set it to a password of 8 or more characters, with no slash}"
       NEO4J_dbms_usage__report_enabled: "false"
@@ -18,17 +33,33 @@ services:
       interval: 5s
       retries: 40
 
+  server: &server
+    <<: *whilom
+    # Every address of the container. The host publishes it on loopback only.
+    command: [serve, --host, 0.0.0.0, --allow-host, server, --allow-host, server2]
+    ports:
+      - "127.0.0.1:8420:8420"
+    healthcheck:
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8420/health')"]
+      interval: 10s
+      start_period: 30s
+    # A server gives its requests 30 seconds, and then saves the audit log.
+    stop_grace_period: 45s
+
+  server2:
+    <<: *server
+    ports:
+      - "127.0.0.1:8430:8420"
+
+  worker:
+    <<: *whilom
+    command: [work, --all-tenants, --watch]
+
   whilom:
-    build:
-      context: ..
-      dockerfile: docker/Dockerfile
+    <<: *whilom
     profiles: [cli]
-    environment:
-      WHILOM_STORE: bolt://neo4j:7687
-      WHILOM_NEO4J_PASSWORD: "${WHILOM_NEO4J_PASSWORD:?set it to a password of 8 or more characters, with no slash}"
-    depends_on:
-      neo4j:
-        condition: service_healthy
+    restart: "no"
 
 volumes:
   neo4j-data:
+  models:
