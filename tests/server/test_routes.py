@@ -1,8 +1,12 @@
 """What the routes do for a caller who is entitled to them."""
 
+import re
+from pathlib import Path
+
 import pytest
 
 import whilom
+from support.routes import NOBODYS, rows
 from support.serving import Caller, served
 from whilom.access.rules import RULES
 from whilom.engine.policy import Decision
@@ -40,6 +44,16 @@ def test_every_public_method_has_a_route_or_a_reason():
     public |= {f"conversation.{name}" for name in dir(whilom.Conversation) if name[0] != "_"}
     assert public - operations().keys() == NOT_ROUTED.keys()
     assert RULES.keys() - public == {"entities", "page_records"}
+
+
+def test_the_manual_gives_each_route_with_its_roles():
+    table = (Path(__file__).parents[2] / "docs/server.md").read_text().partition("## Routes and roles")[2]
+    stated = {}
+    for line in re.findall(r"^\| (.*) \|$", table.partition("\n## ")[0], re.M):
+        roles, *reaches = (re.findall("`(.+?)`", cell) for cell in line.split("|"))
+        stated |= {route: (tuple(roles), bool(wide)) for wide, routes in enumerate(reaches) for route in routes}
+    del stated["--any-scope"]
+    assert stated == {route: (row.roles, row.tenant_wide) for route, row in rows(NOBODYS).items()}
 
 
 def test_the_plan_story_is_answered_for_now_for_a_past_date_and_for_a_past_belief(ann):

@@ -10,8 +10,6 @@ from whilom.access.grants import ROLES
 from whilom.server import create_app
 
 
-
-
 @contextmanager
 def served(mem, limits=None, **options):
     with TestClient(create_app(mem, limits, **options), base_url="http://localhost") as client:
