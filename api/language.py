@@ -10,6 +10,7 @@ from whilom.engine import limits, names
 from whilom.engine.errors import InputError
 from whilom.engine.extraction import Extractor
 from whilom.engine.inference import LanguageModel
+from whilom.models import Models
 
 __all__ = ["AnthropicModel", "Language", "OpenAIModel"]
 
@@ -20,8 +21,9 @@ _NAMES = "'openai:MODEL' or 'anthropic:MODEL'"
 
 class Language:
     def __init__(
-        self, extractor: Extractor | LanguageModel | str = "default", llm: LanguageModel | str | None = None
+        self, extractor: Extractor | LanguageModel | str = "default", llm: LanguageModel | str | None = None, models: Models | None = None
     ) -> None:
+        self._models = models or Models()
         self._llm = None if llm is None else _model(llm, "llm", f"None, {_NAMES}")
         self._extractor: Extractor | LanguageModel | None
         if extractor in ("default", "local"):
@@ -40,7 +42,7 @@ class Language:
         if self._extractor is None:
             from whilom.adapters.extractors.local import LocalExtractor
 
-            return LocalExtractor()
+            return LocalExtractor(self._models.nearest_kind if self._models.has_default_embedder else None)
         if isinstance(self._extractor, Extractor):
             return self._extractor
         from whilom.adapters.language.extractor import ModelExtractor

@@ -51,6 +51,10 @@ class Models:
         return self._embedder is not None
 
     @property
+    def has_default_embedder(self) -> bool:
+        return self._embedder == _DEFAULT_EMBEDDER
+
+    @property
     def has_reranker(self) -> bool:
         return self._reranker is not None
 
@@ -63,6 +67,12 @@ class Models:
             return _once(given, lambda: Meaning(_embedder(given)))
         self._meaning = self._meaning or Meaning(given)
         return self._meaning
+
+    def nearest_kind(self, group: str, phrase: str) -> tuple[str, float]:
+        """For the local extractor, whose threshold suits only the default embedder."""
+        from whilom.adapters.extractors.likeness import Likeness
+
+        return _once(f"likeness {self._embedder}", partial(Likeness, self.meaning().texts)).nearest(group, phrase)
 
     def reranker(self) -> Reranker | None:
         from whilom.adapters.models.sentence import CrossEncoderReranker

@@ -1,4 +1,4 @@
-"""Scores the local extractor on Dialogue NLI's persona sentences: python benchmarks/persona.py [--held-out]
+"""Scores the local extractor on Dialogue NLI's persona sentences.
 
 The odd lines are for development, and the even ones are held out. Of a sentence that is labelled with a scored family,
 a claim is right if its family is a label's, and its object shares a stemmed content word with that label's. Precision
@@ -7,32 +7,30 @@ is over all claims from those sentences, and recall is the share of the sentence
 
 import argparse
 import ast
-import os
 import re
 from collections import Counter
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import NamedTuple
 
 import Stemmer
+from corpora import data
 
-from whilom.adapters.extractors.local import LocalExtractor
 from whilom.engine.extraction import ExtractionRequest, Turn
-
-DATA = Path(os.environ.get("WHILOM_DATA") or Path(__file__).resolve().parents[2] / "shared/data")
+from whilom.language import Language
+from whilom.models import Models
 
 FAMILIES = {
     # family: (the data set's relations, Whilom's predicates)
     "profession or employer": (r"\w+_profession|employed_by_\w+", "job|works_at|works_in|workplace"),
     "lives in": (r"live_in_\w+", "lives_in|lives_near|home_type"),
     "origin": ("place_origin", "born_in|grew_up_in|comes_from"),
-    "school": ("attend_school|school_status", "studies_at|studies|school_status|graduated_from|degree"),
+    "school": ("attend_school|school_status", "studies_at|school_status|graduated_from|degree"),
     "marital status": ("marital_status", "marital_status|spouse"),
     "age": ("has_age", "age"),
     "pet": ("have_pet", "has_pet"),
     "children or siblings": ("have_chidren|have_sibling", "children|siblings|son|daughter|brother|sister"),
     "owns or vehicle": ("own|have_vehicle", "owns|drives"),
-    "hobby, like or favourite": (r"has_hobby|like_\w+|favorite\w*", r"hobby|likes|favorite_\w+"),
+    "hobby, like or favourite": (r"has_hobby|like_\w+|favorite\w*", r"hobby|likes|prefers|favorite_\w+"),
     "dislike": ("dislike", "dislikes"),
 }
 NOT_CONTENT = re.compile("a|an|the|of|in|on|at|to|for|from|with|and|or|my|me|i|be|am|is|are|do|not|blank")
@@ -62,8 +60,8 @@ class Score(NamedTuple):
         return self.found.total() / self.sentences.total()
 
 
-def read(held_out, folder=DATA):
-    lines = (folder / "persona/sentences.tsv").read_text("utf-8").splitlines()[held_out::2]
+def read(held_out):
+    lines = data("persona/sentences.tsv").splitlines()[held_out::2]
     rows = (line.split("\t") for line in lines)
     return [Sentence(text, [tuple(ast.literal_eval(label)[1:]) for label in labels]) for text, *labels in rows]
 
@@ -74,6 +72,10 @@ def family(name, side):
 
 def stems(text):
     return set(STEMMER.stemWords([w for w in re.findall(r"\w+", str(text).lower()) if not NOT_CONTENT.fullmatch(w)]))
+
+
+def local_extractor(embedder):
+    return Language(models=Models(embedder)).extractor()
 
 
 def claims_of(extractor, text):
@@ -109,8 +111,10 @@ def show(rows):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--held-out", action="store_true", help="score the even lines, and show none of them")
-    held_out = parser.parse_args().held_out
-    result = score(read(held_out), LocalExtractor())
+    parser.add_argument("--no-model", action="store_true", help="as with embedder=None")
+    options = parser.parse_args()
+    held_out = options.held_out
+    result = score(read(held_out), local_extractor(None if options.no_model else "default"))
     for kind in FAMILIES:
         print(
             f"{kind:26} {result.found[kind]:3} of {result.sentences[kind]:3} sentences,"

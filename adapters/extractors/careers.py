@@ -15,6 +15,7 @@ _NOT_EMPLOYERS = listed("""
     work lunch dinner noon midnight people living now years months weeks ages nothing food pay minimum wage commission
     early late school class
 """)
+_GATHERINGS = listed("call meeting club team gym fitness church party group society reddit tiktok linkedin tinder")
 _FORMER = ("former", "retired", "ex")
 _DEGREE = r"(?:bachelor|master|associate)(?:'?s)?(?: degree)?|degree|phd|doctorate|mba|bsc|msc|diploma"
 
@@ -62,7 +63,7 @@ def _is_job(match: Match, found: Words, rest: Words) -> bool:
         return found[0].text in ("head", "director", "professor", "vp", "manager", "teacher") and len(found) > 2
     if phrases.plain(found[:2]) != "real estate" and any(word.text in lexicon.OPINIONS for word in found[:-1]):
         return False
-    return (found[0].text == "professional" and len(found) > 1) or match.kinds.of_noun(found) == "job"
+    return (found[0].text == "professional" and len(found) > 1) or match.kinds.is_job(found)
 
 
 @rule(r"work (?:at|for)|am employed (?:at|by|with)|my (?:new |current )?employer is", of_others=True)
@@ -126,12 +127,13 @@ def _hired(match: Match) -> Iterator[Finding]:
 
 @rule(r"joined", "event", of_others=True)
 def _joined(match: Match) -> Iterator[Finding]:
-    """One joins clubs, calls and people too, so it takes a job, or a date, to close another employer."""
+    """One joins clubs too, so only with a job does it close another employer."""
     found, rest = phrases.noun(match.rest)
     jobs = list(_jobs(match, rest[1:], sure=False, only=True)) if spelt(rest).startswith("as ") else []
     if not phrases.is_name(found) or match.rest[0].text in phrases.ARTICLES or (rest and not jobs):
         return
-    if jobs or (match.kinds.of_name(found) == "unknown" and not _is_school(found)):
+    service = phrases.plain(found) in lexicon.PRODUCTS - lexicon.COMPANIES or found[-1].text in _GATHERINGS
+    if jobs or (match.statement.when and not service and not _is_school(found)):
         yield Finding("set" if jobs else "add", "works_at", phrases.told(found))
         yield from jobs
 
@@ -198,7 +200,7 @@ def _studies_at(match: Match) -> Iterator[Finding]:
 def _studies(match: Match) -> Iterator[Finding]:
     for found, rest in phrases.nouns(match.rest):
         if any(match.groups) or phrases.is_a(found, lexicon.SUBJECTS) or found[-1].text.endswith(("ology", "onomy")):
-            yield Finding("add", "studies", phrases.literal(found))
+            yield Finding("add", "school_status", Literal(f"{phrases.literal(found)} student"))
             if spelt(rest).startswith("at ") and (school := _school(rest[1:], sure=True)):
                 yield Finding("add", "studies_at", school)
 
@@ -209,19 +211,20 @@ def _student(match: Match) -> Iterator[Finding]:
     if not found or found[0].text in lexicon.OPINIONS or found[0].text in _FORMER:
         return
     if found[-1].text == "major" and len(found) > 1:
-        yield Finding("add", "studies", phrases.literal(found[:-1]))
+        yield Finding("add", "school_status", Literal(f"{phrases.literal(found[:-1])} student"))
     elif found[-1].text in ("student", "undergraduate", "freshman", "sophomore"):
         yield Finding("add", "school_status", phrases.literal(found))
     else:
         return
-    if spelt(rest).startswith(("at ", "in ")) and (school := _school(rest[1:], sure=rest[0].text == "at")):
+    if spelt(rest).startswith("at ") and (school := _school(rest[1:], sure=True)):
         yield Finding("add", "studies_at", school)
 
 
 @rule(r"graduated(?: from)?", "timeless")
 def _graduated(match: Match) -> Iterator[Finding]:
     if school := _school(match.rest, sure=True):
-        yield Finding("add", "graduated_from", school)
+        named = isinstance(school, str)
+        yield Finding("add", *(("graduated_from", school) if named else ("school_status", Literal(f"{school} graduate"))))
         yield Finding("end", "studies_at", school, if_known=True)
 
 
@@ -238,7 +241,13 @@ def _degree(match: Match) -> Iterator[Finding]:
         yield Finding("add", "degree", Literal(match.groups[0] + f" in {phrases.literal(field)}" * bool(field)))
 
 
+@rule(r"am (?:ex|former)")
+def _was(match: Match) -> Iterator[Finding]:
+    if phrases.plain(match.rest) in lexicon.FORCES:
+        yield Finding("end", "works_in", phrases.literal(match.rest))
+
+
 RULES = (
-    *(_works_at, _works_there, _works_in, _works_as, _student, _is_a, _hired, _joined, _became, _left, _lost_job),
+    *(_was, _works_at, _works_there, _works_in, _works_as, _student, _is_a, _hired, _joined, _became, _left, _lost_job),
     *(_status, _studies_at, _studies, _graduated, _dropped_out, _degree),
 )

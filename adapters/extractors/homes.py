@@ -1,5 +1,6 @@
 """Rules for where someone lives and comes from."""
 
+import re
 from collections.abc import Iterator
 
 from whilom.adapters.extractors import lexicon, phrases
@@ -26,16 +27,26 @@ def place(match: Match, words: Words, *, sure: bool) -> tuple[str | None, Words]
     if len(found) > 1 and found[0].text in _QUARTERS and not found[0].capital:
         found = found if phrases.plain(found) in lexicon.REGIONS else found[1:]
     kind = match.kinds.of_name(found)
-    if kind == "place" and (phrases.is_name(found) or words[0].text not in ("a", "an")):
+    # "I moved to Fedora" has the form of "I moved to Izmir", but only a place has a country after it.
+    sure = sure or (spelt(rest).startswith(", ") and phrases.plain(phrases.noun(rest[1:])[0]) in lexicon.REGIONS)
+    if kind == "place" and _is_proper(match, words, found):
         return phrases.told(found), rest
-    if kind != "unknown" or words[0].text in ("a", "an") or not _is_person(match):
+    if kind in ("place", "other") or not sure or words[0].text in ("a", "an"):
         return None, rest
+    return (phrases.told(found) if _is_person(match) and _may_be_place(match, words, found) else None), rest
+
+
+def _is_proper(match: Match, words: Words, found: Words) -> bool:
+    listed = phrases.plain(found) in lexicon.REGIONS or phrases.plain(found) in lexicon.CITIES
+    bare = match.statement.lower_case and words[0].text not in phrases.ARTICLES
+    return words[0].text not in ("a", "an") and (listed or bare or phrases.is_name(found))
+
+
+def _may_be_place(match: Match, words: Words, found: Words) -> bool:
     if phrases.is_name(found):
-        labelled = any(char.isdigit() for char in phrases.told(found))
-        return (None if labelled or (match.statement.plural and not sure) else phrases.told(found)), rest
+        return not any(char.isdigit() for char in phrases.told(found))
     bare = words[0].text != "the" and len(found) < 3 and not any(word.text in _FIGURATIVE for word in found)
-    common = phrases.is_a(found, lexicon.DWELLINGS | lexicon.SETTINGS)
-    return (phrases.told(found) if sure and bare and not common and match.statement.lower_case else None), rest
+    return bare and match.statement.lower_case
 
 
 def _is_person(match: Match) -> bool:
@@ -81,13 +92,15 @@ def _lives_there(match: Match) -> Iterator[Finding]:
 
 
 @rule(
-    r"(moved|relocated|emigrated|immigrated)(?: back| house| home| over)?(?: from(?: \S+){1,3}?)? to|(settled) in",
+    r"(moved house|moved|relocated|emigrated|immigrated)(?: back| home| over)?(?: from ((?:\S+ ){0,2}?\S+))? to|settled in",
     "event",
     of_others=True,
 )
 def _moved(match: Match) -> Iterator[Finding]:
-    name = place(match, match.rest, sure=match.groups[0] not in ("moved", ""))[0] or _within(match, match.rest)[1]
-    if name and " then " not in spelt(match.rest):
+    verb, origin = match.groups
+    sure = verb not in ("moved", "") or origin in lexicon.CITIES or origin in lexicon.REGIONS
+    name = place(match, match.rest, sure=sure)[0] or _within(match, match.rest)[1]
+    if name and not re.search(r"\b(?:then|for (?:now|the|a week|a month)) ", spelt(match.rest)):
         yield Finding("set", "lives_in", name)
 
 

@@ -14,6 +14,8 @@ _KIN = "|".join(lexicon.RELATIVES)
 _UNREAL = listed(
     "toy stuffed plush imaginary virtual robot hot rubber rental rented borrowed company dream fried roast"
 )
+_PEOPLE = lexicon.CHILDREN | lexicon.SIBLINGS | frozenset(lexicon.RELATIVES)
+_OF_PETS = listed("peeve peeves project projects theory name allergy sitter store shop hate")
 _FOOD = listed("chicken fish duck")
 _NOT_PLANS = listed("""
     a same wrong right new old other diet meal payment treatment training workout floor backup original next current
@@ -99,22 +101,31 @@ def _belongings(match: Match, words: Words, *, owned: bool = False) -> Iterator[
             return
         name = _name(match, rest[1:]) if spelt(rest).startswith(("named ", "called ")) else None
         counted = phrases.literal(found[1:] if found[0].text == "one" and len(found) > 1 else found)
-        kind = match.kinds.of_noun(found)
+        kind = "" if phrases.is_a(found, _PEOPLE) else match.kinds.of_belonging(found)
         if name and (predicate := lexicon.RELATIVES.get(found[-1].text)):
             yield relative(predicate, name)
         elif phrases.is_a(found, lexicon.CHILDREN) and not owned:
             yield Finding("add", "children", counted)
         elif phrases.is_a(found, lexicon.SIBLINGS) and not owned:
             yield Finding("add", "siblings", counted)
-        elif kind == "pet" or (found[0].text == "pet" and len(found) == 2 and name):
+        elif kind == "pet" or (found[0].text == "pet" and len(found) == 2 and found[1].text not in _OF_PETS):
             if phrases.plain(found) not in _FOOD or (words[0].text in ("a", "an") and name):
-                yield Finding("add", "has_pet", Literal(f"{counted} named {name}") if name else counted)
-        elif kind in ("vehicle", "possession") or _has_make(found) or owned:
+                yield _pet(str(counted), name)
+        elif kind in ("vehicle", "possession") or _has_make(found) or (owned and words[0].text in ("a", "an")):
             yield Finding("add", "owns", counted)
 
 
+def _pet(kind: str, name: str | None) -> Finding:
+    """A breed is stored with its species, so that "my dog" finds it."""
+    words = kind.removeprefix("pet ").split()
+    endings = (phrases.singular(" ".join(words[-size:])) for size in (1, 2))
+    species = "".join(f" ({lexicon.BREEDS[ending]})" for ending in set(endings) if ending in lexicon.BREEDS)
+    return Finding("add", "has_pet", Literal(" ".join(words) + species + (f" named {name}" if name else "")))
+
+
 def _has_make(found: Words) -> bool:
-    return any(word.text in lexicon.MAKES for word in found[-2:]) and (found[-1].capital or len(found) > 2)
+    """As in "a Tesla Model 3", and not "a Tesla question"."""
+    return any(word.text in lexicon.MAKES and phrases.is_name(found[at:]) for at, word in enumerate(found))
 
 
 @rule(r"have(?! the )|am (?:an?|the) (?:proud )?(?:mother|father|mom|mum|dad|parent) (?:of|to)")
@@ -151,7 +162,7 @@ def _unowned(words: Words) -> Words:
 def _drives(match: Match) -> Iterator[Finding]:
     for found, _ in phrases.nouns(match.rest):
         made = any(word.text in lexicon.MAKES for word in found)
-        if (made or match.kinds.of_noun(found) == "vehicle") and not any(word.text in _UNREAL for word in found):
+        if (made or match.kinds.of_belonging(found) == "vehicle") and not any(word.text in _UNREAL for word in found):
             yield Finding("add", "drives", phrases.literal(found))
 
 
@@ -172,7 +183,7 @@ def _pet_died(match: Match) -> Iterator[Finding]:
 @rule(r"my (\S+?)(?:'?s name is| is (?:called|named))")
 def _pet_name(match: Match) -> Iterator[Finding]:
     if match.groups[0] in lexicon.PETS and (name := _name(match, match.rest)):
-        yield Finding("add", "has_pet", Literal(f"{match.groups[0]} named {name}"))
+        yield _pet(match.groups[0], name)
 
 
 def _tier(words: Words, *, bare: bool) -> str | None:

@@ -1,5 +1,6 @@
 """What is already known of a subject: the request's facts, and what earlier sentences of the request said."""
 
+import re
 from collections import defaultdict
 from typing import NamedTuple
 
@@ -38,11 +39,11 @@ class Known:
         return [held for held in self.values(subject, predicate) if _folded(held.object) == _folded(value)]
 
     def described(self, subject: str, predicate: str, value: Value) -> list[Held]:
-        """ "My dog" is the "dog named Rex", if there is no other. It is not both of "two dogs"."""
+        """The "dog named Rex" that "my dog" is, if there is no other. It is not both of "two dogs"."""
         if (same := self.same(subject, predicate, value)) or predicate not in ("has_pet", "owns", "drives"):
             return same
-        words = set(_folded(value).split())
-        found = [held for held in self.values(subject, predicate) if words <= set(_folded(held.object).split())]
+        words = _words(value)
+        found = [held for held in self.values(subject, predicate) if words <= _words(held.object)]
         return found if len(found) == 1 else []
 
     def recounted(self, subject: str, predicate: str, value: Value) -> list[Held]:
@@ -60,6 +61,10 @@ class Known:
 
 def _folded(value: Value) -> str:
     return names.fold(str(value))
+
+
+def _words(value: Value) -> set[str]:
+    return set(re.findall(r"\w+", _folded(value)))
 
 
 def _counted(value: Value) -> tuple[int | None, str]:

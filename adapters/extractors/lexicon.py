@@ -29,15 +29,11 @@ JOBS = listed("""
     waitress welder worker writer zookeeper civil_servant team_lead tech_lead product_owner business_owner
 """)
 JOB_ENDINGS = ("ologist", "iatrist", "therapist", "ician", "ographer", "smith")
-PASTIME_JOBS = listed("""
-    artist athlete baker builder cook dancer driver gardener guide judge model painter photographer planner sailor
-    singer worker writer cleaner assistant agent
-""")
-"""Said of anyone, unless a word before it narrows it: "a fast driver", "a bus driver"."""
 OPINIONS = listed("""
     amateur aspiring avid awful bad big born budding careful casual decent excellent fake fast future good great hard
     hobby hopeless horrible keen lousy messy natural nervous ok okay passionate poor quick real role safe slow terrible
     total wannabe would-be language ai helpful virtual free secret double body
+    better best worst lazy slow nice competitive recreational night morning
 """)
 FIELDS = listed("""
     accounting advertising agriculture army aviation banking biotech childcare construction consulting design
@@ -65,12 +61,18 @@ SUBJECTS = listed("""
     literature management marketing math mathematics maths medicine music nursing pharmacy philosophy physics politics
     science spanish statistics theater theatre
 """)
-PETS = listed("""
-    beagle bird budgie bulldog bunny canary cat chicken chihuahua chinchilla cockatiel cockatoo collie corgi dachshund
-    dalmatian doberman dog donkey duck ferret fish frog gecko gerbil goat golden_retriever goldfish great_dane
-    greyhound guinea_pig hamster hedgehog hen horse hound husky iguana kitten kitty labradoodle labrador lizard macaw
-    maine_coon mastiff mutt parakeet parrot pet pig pit_bull pitbull pomeranian pony poodle pug pup puppy rabbit rat
-    retriever rottweiler schnauzer sheep shepherd snake spaniel tabby tarantula terrier tortoise turtle
+BREEDS = {
+    **dict.fromkeys(listed("""
+        beagle bulldog chihuahua collie corgi dachshund dalmatian doberman great_dane greyhound hound husky labradoodle
+        labrador mastiff mutt pit_bull pitbull pomeranian poodle pug pup puppy retriever rottweiler schnauzer shepherd
+        spaniel terrier
+    """), "dog"),
+    **dict.fromkeys(listed("kitten kitty maine_coon siamese tabby"), "cat"),
+}  # fmt: skip
+PETS = frozenset(BREEDS) | listed("""
+    bird budgie bunny canary cat chicken chinchilla cockatiel cockatoo dog donkey duck ferret fish frog gecko gerbil
+    goat goldfish guinea_pig hamster hedgehog hen horse iguana lizard macaw parakeet parrot pet pig pony rabbit rat
+    sheep snake tarantula tortoise turtle
 """)
 VEHICLES = listed("""
     bicycle bike boat bus camper car convertible coupe hatchback hybrid lorry minivan moped motorbike motorcycle pickup
@@ -106,6 +108,7 @@ RELATIVES = {
     **{word: word for word in ("son", "daughter", "brother", "sister")},
 }
 PLANS = listed("basic business enterprise essentials free growth plus premium pro professional standard starter team")
+COMPANIES = listed("adobe amazon apple facebook google ibm intel meta microsoft netflix openai oracle shopify stripe")
 PRODUCTS = listed("""
     adobe amazon android angular apple aws azure chrome discord docker emacs excel facebook figma firefox gcp git
     github gitlab gmail go google hubspot ibm instagram intel ios iphone jira kafka kotlin kubernetes linux mac macos
@@ -146,4 +149,18 @@ CITIES = listed("""
     rotterdam san_antonio san_diego san_francisco san_jose santiago sao_paulo seattle seoul seville shanghai shenzhen
     singapore sofia stockholm sydney taipei tallinn tehran tel_aviv tokyo toronto toulouse valencia vancouver venice
     vienna vilnius warsaw washington wellington zagreb zurich
+""")
+NOT_JOBS = listed("""
+    adult atheist beginner believer catholic christian citizen coward customer cyclist democrat drinker dreamer
+    enthusiast expert extrovert failure fan feminist foodie fool friend gamer geek grandmother guest guy hiker idiot
+    immigrant lady liar local loner lover man member mess millennial mother nerd newbie optimist orphan parent patient
+    person pessimist reader resident romantic runner smoker snob student subscriber survivor swimmer teenager tourist
+    twin user vegetarian veteran visitor volunteer winner woman addict diabetic american italian aquarius 
+    wizard perfectionist workaholic player thinker sleeper
+""")
+NOT_BELONGINGS = listed("""
+    accent account allergy appointment beard boss bug chance choice cold cough date deadline degree disease dream error
+    exam favor feeling fever flight friend goal habit headache hobby idea injury interview issue job meeting minute
+    mortgage neighbor nephew order party phobia plan problem project question reservation rule sandwich scar secret
+    soup steak story subscription suggestion tattoo test theory ticket voice function file server table list roommate
 """)

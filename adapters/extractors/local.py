@@ -1,10 +1,11 @@
 """The extractor that needs no key: rules over English clauses, which prefer saying nothing to guessing."""
 
+import re
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from whilom.adapters.extractors import careers, homes, households, lexicon, sentences, statements, tastes, vocabulary
-from whilom.adapters.extractors.kinds import Kinds
+from whilom.adapters.extractors.kinds import Kinds, Nearest
 from whilom.adapters.extractors.known import Held, Known
 from whilom.adapters.extractors.rules import Finding, Op, Rule, first_match
 from whilom.adapters.extractors.statements import Statement
@@ -15,6 +16,9 @@ from whilom.engine.periods.vocabulary import MONTHS, WEEKDAYS
 _FAMILIES = (homes.RULES, careers.RULES, households.RULES, tastes.RULES)
 _MACHINES = ("assistant", "ai", "model", "system", "developer")
 _BESIDE = frozenset(("also", "additionally", "part", "part-time"))
+_PARTED = re.compile(r"\b(?:died|passed|divorced|separated|split|broke|left me|dumped|was) ")
+_LOOK_BACK = 300
+_INNER_NAME = re.compile(r"(?<=[\w,] )[A-Z]\w+")
 _COUNTED = ("children", "siblings", "has_pet")
 
 Interval = tuple[datetime | None, datetime | None]
@@ -23,12 +27,17 @@ Interval = tuple[datetime | None, datetime | None]
 class LocalExtractor:
     name = "local"
 
+    def __init__(self, nearest: Nearest | None = None) -> None:
+        self._nearest = nearest
+
     def extract(self, request: ExtractionRequest) -> Extraction:
-        known, kinds = Known(request), Kinds()
+        known, kinds = Known(request), Kinds(self._nearest)
         candidates: list[Candidate] = []
+        before = ""
         for turn in request.turns:
             if (turn.role or "").lower() not in _MACHINES:
-                candidates += _settled(list(_Reading(turn, known, kinds).candidates()))
+                candidates += _settled(list(_Reading(turn, before, known, kinds).candidates()))
+            before = turn.text[-_LOOK_BACK:]
         named = (name for each in candidates for name in (each.subject, each.object) if isinstance(name, str))
         return Extraction(
             candidates=tuple(candidates), entities=tuple(dict.fromkeys(name for name in named if name != SPEAKER))
@@ -38,21 +47,25 @@ class LocalExtractor:
 class _Reading:
     """One turn, read in order, since a sentence may lean on those before it."""
 
-    def __init__(self, turn: Turn, known: Known, kinds: Kinds) -> None:
-        self._turn, self._known, self._kinds = turn, known, kinds
-        self._last_name = ""
+    def __init__(self, turn: Turn, before: str, known: Known, kinds: Kinds) -> None:
+        self._turn, self._before, self._known, self._kinds = turn, before, known, kinds
 
     def candidates(self) -> Iterator[Candidate]:
         for clauses in sentences.asserted(self._turn.text):
-            told = {each.span[1]: each for each in statements.read(clauses, self._turn.text, self._turn.at)}
-            for clause in clauses:
-                if statement := told.get(clause.words[-1].end):
-                    yield from self._statement(statement)
-                mentioned = [word for word in clause.words[1:] if word.capital and not _is_time(word.text)]
-                self._last_name = mentioned[-1].text if mentioned else self._last_name
+            for statement in statements.read(clauses, self._turn.text, self._turn.at):
+                yield from self._statement(statement)
+
+    def _there(self, statement: Statement) -> str:
+        """The last word of the last name before a "there", which is more likely meant than any known fact."""
+        at = next((word.start for word in statement.words if word.text in ("there", "here")), None)
+        if at is None:
+            return ""
+        text = f"{self._before}. {self._turn.text[max(at - _LOOK_BACK, 0) : at]}"
+        found = (names.fold(word) for word in reversed(_INNER_NAME.findall(text)))
+        return next((word for word in found if word not in MONTHS and word not in WEEKDAYS), "")
 
     def _statement(self, statement: Statement) -> Iterator[Candidate]:
-        if statement.relative:
+        if statement.relative and not _PARTED.search(sentences.spelt(statement.words)):
             kin = households.relative(statement.relative, statement.subject)
             yield from self._claims(kin, statement._replace(subject=SPEAKER), (None, None))
         if statement.words and statement.words[0].text == "ever" and statement.when.shape in ("since", "for"):
@@ -90,8 +103,8 @@ class _Reading:
         known = self._known
         if value is None:
             values = known.values(who, predicate)
-            there = any(word.text in ("there", "here") for word in statement.words) and self._last_name
-            values = [held for held in values if not there or there in names.fold(str(held.object)).split()]
+            there = self._there(statement)
+            values = [held for held in values if not there or there in re.findall(r"\w+", names.fold(str(held.object)))]
             yield from ((op, held) for held in values if len(values) == 1)
         elif op == "end":
             same = [Held(held.object, held.predicate) for held in known.same(who, predicate, value)]
@@ -107,12 +120,8 @@ class _Reading:
             yield op, Held(same[0].object if same else value, known.spelling(who, predicate))
 
 
-def _is_time(word: str) -> bool:
-    return word in MONTHS or word in WEEKDAYS
-
-
 def _may_contain(finding: Finding, statement: Statement, values: list[Held]) -> bool:
-    """ "I live in France" leaves Lyon standing, and the reverse. Only news of a change replaces one with the other."""
+    """Living in France leaves Lyon standing, and the reverse. Only news of a change replaces one with the other."""
     if finding.predicate != "lives_in" or statement.words[0].text.endswith("ed") or "now" in statement.adverbs:
         return False
     wide = names.fold(str(finding.object)) in lexicon.REGIONS
@@ -169,7 +178,7 @@ def _not_holding(
 
 
 def _is_narrowed(statement: Statement) -> bool:
-    """ "I don't work at Acme on Fridays" denies less than the job."""
+    """As "I don't work at Acme on Fridays" is, which denies less than the job."""
     return any(word.text in ("on", "with", "every", "all", "during", "yet") for word in statement.words[2:])
 
 

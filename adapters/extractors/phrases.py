@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 
 from whilom.adapters.extractors.lexicon import listed
 from whilom.adapters.extractors.sentences import Word, Words
+from whilom.engine.periods.vocabulary import MONTHS, WEEKDAYS
 from whilom.engine.values import Literal
 
 ARTICLES = listed("a an the some")
@@ -15,7 +16,7 @@ _PREPOSITIONS = listed("""
 _ENDS = _PREPOSITIONS | listed("""
     and or but so because although though when whenever while where which who whom whose that if every each all daily
     very quite more most much lately again here there named called i we he she they you is are was were am has have had
-    not no sometimes often though instead either myself ago once twice back early
+    not no sometimes often though instead either better myself ago once twice back early
 """)
 _POINTERS = listed("""
     it its this that these those you your yours him his her hers them their me us my our what how when where why who
@@ -60,7 +61,7 @@ def _figure(word: Word) -> bool:
 
 def noun(words: Words) -> tuple[Words, Words]:
     """The phrase that the words start with, without its article, and the rest. It is empty if it can't stand alone."""
-    start = int(bool(words) and words[0].text in ARTICLES)
+    start = int(bool(words) and words[0].text in ARTICLES and words[0].told != "The")
     end = start + len(capitals(words[start:]))
     while end < len(words) and words[end].text[0].isalnum() and words[end].text not in _ENDS:
         end += 1
@@ -81,6 +82,8 @@ def nouns(words: Words) -> Iterator[tuple[Words, Words]]:
         if not found or (words and words[0].text in ("or", "is", "are", "was", "were", "has", "have")):
             return
         yield found, words
+        if words and words[0].text in ("named", "called"):
+            words = noun(words[1:])[1]
         if (words := after_joint(words)) and words[0].text in _ENDS:
             return
 
@@ -125,7 +128,8 @@ def literal(words: Words) -> Literal:
 
 def thing(words: Words) -> str | Literal:
     """A name is an entity, which aliases and erasure follow. A description is not."""
-    return told(words) if is_name(words) else literal(words)
+    calendar = singular(plain(words)) in WEEKDAYS or plain(words) in MONTHS
+    return told(words) if is_name(words) and not calendar else literal(words)
 
 
 def gerund(verb: str) -> str:

@@ -68,8 +68,9 @@ _JOKE = re.compile(r"\b(?:just kidding|only joking|just joking|jk|that(?:'s| is|
 _OWN_HEADINGS = listed("me myself update news fyi btw correction ps note reminder background context edit fact facts")
 _DOUBTS = re.compile(
     r"\b(?:if|unless|whether|maybe|perhaps|probably|possibly|supposedly|apparently|allegedly|assuming|according to"
-    r"|i (?:think|guess|believe|suppose|wish)|not (?:sure|really|true)|kind of $|sort of|kinda|sorta|yeah right"
-    r"|in (?:theory|spirit|my dreams|my head|my mind)|on paper|or (?:not|so)|(?:he|she|they) (?:said|says?|wrote)) "
+    r"|i (?:think|guess|believe|suppose|wish)|not (?:sure|really|true)|kinda|sorta|yeah right"
+    r"|(?:kind|sort) of (?:like|love|live|work|hate)|in (?:theory|spirit|my dreams|my head|my mind)|on paper|or (?:not|so)"
+    r"|(?:he|she|they) (?:said|says?|wrote)|said (?:no one|nobody)|(?:is|was) (?:false|untrue|a lie|what)) "
 )
 """Anywhere in a sentence, these put all of it in doubt."""
 _UNREAL = listed("""
@@ -83,12 +84,14 @@ _ASKING = re.compile(
     r"(?:what|where|which|who|why|how|any|(?:can|could|would|will|do|does|did|is|are|should) (?:you|i|we|there))\b"
 )
 _JOINTS = listed(", ; : - \u2013 \u2014 ( ) and but so because since although though then plus &")
+_TURNS = listed("; but because although")
+"""These never join the items of a list."""
 _SUBJECTS = listed("i we my our he she they it you")
 VERBS = listed("""
     am is are was were have has had do does did live lives lived work works worked moved relocated joined left quit
     started got own owns drive drives like likes love loves enjoy enjoys hate hates dislike study studies attend
     graduated grew bought sold adopted became upgraded downgraded switched cancelled canceled used no now also
-    currently still never can will would want hope play
+    currently still never can will would want hope play prefer
 """)
 
 
@@ -159,7 +162,7 @@ def _words(text: str, start: int, end: int) -> Iterator[Word]:
 def _clauses(words: Words) -> Iterator[Clause]:
     first, joint = 0, ""
     for at, word in enumerate(words):
-        if word.text in _JOINTS and _opens(words[at + 1 : at + 4]):
+        if word.text in _JOINTS and (word.text in _TURNS or _opens(words[at + 1 : at + 4])):
             if body := _trimmed(words[first:at]):
                 yield Clause(body, (words[0].start, words[-1].end), joint)
             first, joint = at + 1, word.text
@@ -185,6 +188,8 @@ def _sure(clauses: list[Clause], question: bool) -> list[Clause]:
     asking = (at for at, clause in enumerate(clauses) if len(clause.words) > 2 and _ASKING.match(spelt(clause.words)))
     clauses = clauses[: next(asking, 0 if question else len(clauses))]
     if any(_DOUBTS.search(spelt(clause.words)) for clause in clauses):
+        return []
+    if clauses and re.fullmatch(r"(?:\S+ ){1,3}(?:said|says|wrote|thinks|claims) ", spelt(clauses[-1].words)):
         return []
     for at, clause in enumerate(clauses):
         if clause.words[0].text in _SETTINGS or any(_unreal(word) for word in clause.words):

@@ -4,6 +4,7 @@ import re
 import typing
 from collections.abc import Iterator
 from datetime import datetime
+from itertools import pairwise
 from typing import NamedTuple
 
 from whilom.adapters.extractors import dating, lexicon, phrases
@@ -39,8 +40,8 @@ _OPENERS = re.compile(
 )
 _ADVERBS = listed("""
     absolutely actually additionally already also always anymore both currently definitely finally genuinely just
-    nowadays now officially only originally part-time full-time presently really recently remotely simply still too
-    totally truly happily lol haha btw
+    mostly nowadays now officially often only originally part-time full-time presently really recently remotely
+    simply still usually too totally truly happily lol haha btw
 """)
 _IDIOMS = re.compile(r"(?:as well|any more|any longer|these days|right now|at the moment|part time|full time) ")
 _SAME = {"as": "also", "too": "also", "any": "anymore", "these": "now", "right": "now", "at": "currently"}
@@ -91,7 +92,8 @@ def read(clauses: list[Clause], text: str, at: datetime) -> Iterator[Statement]:
         span = clause.words[0].start, clause.words[-1].end
         found = Statement(SPEAKER, words, "holds", when or lead, adverbs, span, lower_case)
         if words[0].text in VERBS and before:
-            if before.mood != "holds" and clause.joint != "but" and "now" not in adverbs:
+            if not _shares_subject(before, words[0].text, turned=clause.joint == "but" or "now" in adverbs):
+                before = None
                 continue
             found = found._replace(subject=before.subject, plural=before.plural, span=(before.span[0], found.span[1]))
         elif not (found := _with_subject(found, first=clause is clauses[0])).words:
@@ -101,6 +103,21 @@ def read(clauses: list[Clause], text: str, at: datetime) -> Iterator[Statement]:
         lead = when if when and when.position < words[0].start else lead if not when else When()
         before = _with_mood(found)
         yield before
+
+
+def _shares_subject(before: Statement, verb: str, *, turned: bool) -> bool:
+    """Not in "I want to move and work at Acme", nor in "I have a son who is five and likes trains"."""
+    line = spelt(before.words)
+    third_person = verb in _PRESENT and verb not in ("are", "were")
+    if line.startswith("my ") or (third_person and before.subject == SPEAKER):
+        return False
+    if re.search(r" (?:who|that|which|whose|he|she|they|my \w+ \w+ed) ", line):
+        return False
+    if any(name.capital and then.text in VERBS for name, then in pairwise(before.words)):
+        return False
+    infinitive = " to " in line and not re.match(r"(?:moved|relocated|like|love|go|am married) ", line)
+    governed = infinitive or re.match(r"(?:can|may|must|shall|never|rarely|have never|did not) ", line)
+    return turned or (before.mood in ("holds", "past") and not governed)
 
 
 def _without_adverbs(words: Words) -> tuple[frozenset[str], Words]:
@@ -128,7 +145,8 @@ def _with_subject(found: Statement, *, first: bool) -> Statement:
         return _owned(found._replace(words=[words[0]._replace(text="my"), *words[1:]], plural=opening == "our"))
     if re.search(r" (?:is|are) my favorite ", spelt(words)):
         return found
-    if first and opening == "moved" and "just" in found.adverbs:
+    # Chat drops its "I", but most verbs without one would be orders.
+    if first and (opening == "moved" or spelt(words).startswith("love to ")) and (found.adverbs or opening == "love"):
         return found
     name = phrases.capitals(words)
     if not name or opening in _NOT_NAMES or opening in VERBS or opening in lexicon.RELATIVES or "'" in name[-1].text:
@@ -165,6 +183,9 @@ def _with_mood(found: Statement) -> Statement:
     simple, past = _simple(words)
     if past:
         mood = "past" if mood == "holds" else "denied"
+    # "I'm working at Starbucks" may be about this afternoon, so it closes nothing.
+    passing = text.startswith("am working ") and found.adverbs.isdisjoint(("now", "currently"))
+    found = found._replace(adverbs=found.adverbs | {"also"}) if passing else found
     return found._replace(words=simple, mood=mood, perfect=text.startswith("have "))
 
 

@@ -21,6 +21,11 @@ _OF_THE_TALK = listed("""
     suggestion version way
 """)
 _UNIQUE = listed("beach ocean sea outdoors mountain countryside rain snow cold heat sun theater theatre opera gym dark")
+_MUSIC = listed("music jazz rock metal rap pop blues country classical techno reggae opera hip-hop hip_hop punk podcast")
+_ACTIVITIES = listed("""
+    bowling camping climbing crocheting cycling dancing fishing gardening golfing hiking hunting jogging kayaking
+    knitting meditating sailing sewing skating skiing snowboarding surfing swimming volunteering
+""")
 _LINKS = listed("to with in on at for about out")
 
 
@@ -31,7 +36,9 @@ def _objects(words: Words) -> Iterator[str | Literal]:
             words = words[1:]
         found, rest = _activity(words) if words and (infinitive or words[0].text.endswith("ing")) else _thing(words)
         # What is liked only "when" or "without" something is not simply liked.
-        if not found or re.match(r"(?:or|is|are|was|were|has|have|who|that|which|when|without|not|'s) ", spelt(rest)):
+        if not found or re.match(r"(?:or|is|are|was|were|has|have|who|that|which|without|not) ", spelt(rest)):
+            return
+        if spelt(rest).startswith(("when it ", "when they ", "when you ", "when she ", "when he ")):
             return
         if infinitive and not found[0].text.endswith("ing"):
             found = [found[0]._replace(told=phrases.gerund(found[0].text)), *found[1:]]
@@ -57,7 +64,10 @@ def _activity(words: Words) -> tuple[Words, Words]:
     if words[0].text in _IDLE_VERBS or not phrases.noun(words[:1])[0]:
         return (), words
     start = 1 + (len(words) > 1 and words[1].text in _LINKS)
-    found, rest = phrases.noun(words[start:])
+    own = re.match(r"(?:my (?:own )?)?", spelt(words[start:]))
+    found, rest = phrases.noun(words[start + (own[0].count(" ") if own else 0) :])
+    if found and spelt(rest).startswith("about ") and (topic := phrases.noun(rest[1:]))[0]:
+        rest = topic[1]
     if found:
         return words[: len(words) - len(rest)], rest
     if start == 2 and words[1].text == "out":
@@ -85,6 +95,11 @@ def _dislikes(match: Match) -> Iterator[Finding]:
         yield from _taste("dislikes", "likes", disliked)
 
 
+@rule(r"prefer")
+def _prefers(match: Match) -> Iterator[Finding]:
+    yield from (Finding("add", "prefers", value) for value in _objects(match.rest))
+
+
 def _taste(predicate: str, opposite: str, value: str | Literal) -> Iterator[Finding]:
     yield Finding("add", predicate, value)
     yield Finding("end", opposite, value, if_known=True)
@@ -102,7 +117,7 @@ def _fan(match: Match) -> Iterator[Finding]:
     r"((?:\w+ )?\w+?)(?: to \w+| of all time)? (is|are)"
 )
 def _favourite(match: Match) -> Iterator[Finding]:
-    words = match.rest[1:] if spelt(match.rest).startswith("the ") else match.rest
+    words = match.rest[1:] if phrases.told(match.rest[:1]) == "the" else match.rest
     yield from _favourites(match.groups[0], list(_objects(words)), several=match.groups[1] == "are")
 
 
@@ -121,6 +136,9 @@ def _favourites(kind: str, values: list[str | Literal], *, several: bool) -> Ite
     kind = phrases.singular(kind).replace("movy", "movie") if several else kind
     if kind in ("thing", "one", "part", "way") or kind in _OF_THE_TALK:
         yield from (Finding("add", "likes", value) for value in values if kind == "thing")
+        return
+    if kind in ("hobby", "pastime"):
+        yield from (Finding("add", "hobby", value) for value in values)
         return
     op: Op = "add" if several or len(values) > 1 else "set"
     yield from (Finding(op, FAVOURITE + kind.replace(" ", "_"), value) for value in values)
@@ -147,4 +165,20 @@ def _collects(match: Match) -> Iterator[Finding]:
         yield Finding("add", "hobby", Literal(f"collecting {phrases.literal(found)}"))
 
 
-RULES = (_likes, _dislikes, _fan, _favourite, _favourite_last, _hobby, _plays, _collects)
+@rule(r"listen(?= to (?!the |an? ))")
+def _listens(match: Match) -> Iterator[Finding]:
+    for found, _ in phrases.nouns(match.rest[1:]):
+        if phrases.is_a(found, _MUSIC):
+            yield Finding("add", "likes", phrases.literal(found))
+
+
+@rule(r"(?:go (?=\w+ing )|take (?=\w+ (?:lessons|classes) ))?(\w+)")
+def _practises(match: Match) -> Iterator[Finding]:
+    verb, word = match.statement.words[0].text, match.groups[0]
+    activity = word if verb in ("go", "take") else phrases.gerund(word)
+    habit = not match.rest or re.search(r"^(?:at|in|on|for|with) |\b(?:every|daily|regularly|a week) ", spelt(match.rest))
+    if (verb == "take" and word != verb) or (activity in _ACTIVITIES and habit):
+        yield Finding("add", "hobby", Literal(activity))
+
+
+RULES = (_prefers, _listens, _practises, _likes, _dislikes, _fan, _favourite, _favourite_last, _hobby, _plays, _collects)

@@ -1,0 +1,25 @@
+"""Measures what the embedder adds to the local extractor's word lists, on model-labelled words.
+
+The threshold was chosen on every other word of labelled/kinds.json. This scores the rest.
+"""
+
+import json
+from pathlib import Path
+
+from persona import claims_of, local_extractor
+
+LABELLED = Path(__file__).parent / "labelled/kinds.json"
+
+
+def counts(extractor):
+    """For each sentence: how many of the fitting words give a claim, and how many of the others do."""
+    for sentence, groups in json.loads(LABELLED.read_text("utf-8")).items():
+        words = [text.split(", ")[1::2] for text in groups.values()]
+        found = [sum(bool(claims_of(extractor, sentence.format(word))) for word in group) for group in words]
+        yield sentence, found[0], len(words[0]), found[1], len(words[1])
+
+
+if __name__ == "__main__":
+    for embedder in (None, "default"):
+        for row in counts(local_extractor(embedder)):
+            print("{:8} {:16} found {:2} of {:2}, wrongly {:2} of {:2}".format(str(embedder), *row))

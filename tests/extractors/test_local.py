@@ -1,0 +1,237 @@
+"""The local extractor, on model-labelled sentences. Each is said on Wednesday 12 June 2024."""
+
+import importlib
+import random
+from pathlib import Path
+
+import pytest
+
+from support.turns import lines, request
+from whilom import Literal, ModelError
+from whilom.adapters.extractors import vocabulary
+from whilom.adapters.extractors.local import LocalExtractor
+
+ROOT = Path(__file__).parents[2]
+
+STATED = """
+I moved to Lyon last March => set lives_in Lyon @2024-03-01
+Last March I moved to Lyon. => set lives_in Lyon @2024-03-01
+just moved to berlin! => set lives_in berlin
+We relocated to Tromsø two years ago. => set lives_in Tromsø @2022-01-01
+I moved to Izmir, Turkey. => set lives_in Izmir
+I moved from Paris to Nantes. => set lives_in Nantes
+I moved to a flat in Porto. => set lives_in Porto
+I’ve lived in Leeds since 2019. => set lives_in Leeds @2019-01-01
+I live in Austin, Texas with my wife. => set lives_in Austin
+I live in São Paulo 🎉 => set lives_in São Paulo
+I live in Rome and Milan. => add lives_in Rome; add lives_in Milan
+I live in Rome, no wait, I live in Milan. => set lives_in Milan
+I live in Rome, what's the weather like there? => set lives_in Rome
+Remember that I live in Rome. => set lives_in Rome
+I live in a small cottage. => add home_type 'small cottage'
+I live near the sea. => add lives_near 'sea'
+I lived in Rome from 2015 to 2019. => add lives_in Rome @2015-01-01 ..2020-01-01
+I used to live in Paris but now I live in Lyon. => end lives_in Paris; set lives_in Lyon
+I was born in Leeds and grew up in York. => add born_in Leeds; add grew_up_in York
+I'm originally from Brazil. => add comes_from Brazil
+i work at google => set works_at google
+I work at Bank of America as a teller. => set works_at Bank of America; set job 'teller'
+I also work at Globex. => add works_at Globex
+I'm working at Starbucks. => add works_at Starbucks
+I've been working at Initech for 3 years => set works_at Initech @2021-06-12
+I work at a hospital. => add workplace 'hospital'
+I work in marketing. => add works_in 'marketing'
+I'm a nurse at St. Mary's. => add job 'nurse'; set works_at St. Mary's
+I'm a writer and editor. => add job 'writer'; add job 'editor'
+I got promoted to engineering manager. => set job 'engineering manager'
+I started at Globex last Monday. => set works_at Globex @2024-06-10
+I joined Globex in April. => add works_at Globex @2024-04-01
+In 2019, I moved to Rome and joined Globex as a designer. => set lives_in Rome @2019-01-01; set works_at Globex @2019-01-01; set job 'designer' @2019-01-01
+I left Acme => end works_at Acme
+I left Acme last month. => end works_at Acme @2024-06-01
+I left Acme this month. => end works_at Acme @2024-06-12
+I left Acme to join Globex. => end works_at Acme; set works_at Globex
+I worked at Acme until March. => end works_at Acme @2024-04-01
+I don't work at Acme any more. => end works_at Acme
+I'm no longer a teacher. => end job 'teacher'
+I'm self-employed. => set employment_status 'self-employed'
+I study physics at the University of Leeds. => add school_status 'physics student'; add studies_at University of Leeds
+I graduated from MIT in 2011. => add graduated_from MIT @2011-01-01
+I have a master's in statistics. => add degree 'master's in statistics'
+I'm thirty two years old => set age 32 @2024-06-12 ..2025-06-12
+I'm married to Sam. => set marital_status 'married'; set spouse Sam
+I got divorced last year. => set marital_status 'divorced' @2023-01-01
+My wife's name is Anna. => set spouse Anna
+I have a daughter named Emma and two sons. => add daughter Emma; add children 'two sons'
+I have an older brother. => add siblings 'older brother'
+My sister Anna works at Globex. => add sister Anna; set Anna works_at Globex
+Tom Reid moved to Berlin in 2021. => set Tom Reid lives_in Berlin @2021-01-01
+ive got two dogs and a cat called tom => add has_pet 'two dogs'; add has_pet 'cat named tom'
+I adopted a beagle last week. => add has_pet 'beagle (dog)' @2024-06-03
+I bought a Tesla Model 3. => add owns 'tesla model 3'
+I drive a Honda Civic. => add drives 'honda civic'
+i dont like olives but i love hiking, jazz and sushi => add dislikes 'olives'; add likes 'hiking'; add likes 'jazz'; add likes 'sushi'
+I love to swim and cook. => add likes 'swimming'; add likes 'cooking'
+I like Python better than Java. => add likes Python
+I'm a big fan of Radiohead. => add likes Radiohead
+I can't stand Mondays. => add dislikes 'mondays'
+I used to love jazz. => end likes 'jazz'
+I prefer dark mode. => add prefers 'dark mode'
+My favourite film is The Matrix. => set favorite_film The Matrix
+Sushi is my favorite food. => set favorite_food 'sushi'
+I play the piano and tennis. => add hobby 'piano'; add hobby 'tennis'
+I go climbing every weekend. => add hobby 'climbing'
+We moved to Enterprise today. => set plan Enterprise @2024-06-12
+I upgraded to the Pro plan yesterday. => set plan Pro @2024-06-11
+Acme is on the Basic plan. => set Acme plan Basic
+"""
+
+NOT_STATED = """
+Do I live in Rome? | I live in Rome? | I live in Rome, right? | Where do I work | Guess where I live in Rome
+If I lived in Rome, I would be happy. | If it works out, I work at Globex. | I live in Rome, unless that fell through.
+I wish I lived in Rome | I might move to Rome | I'm moving to Rome next month. | I want to move and work at Globex.
+I think I like jazz. | I like jazz, I guess. | Maybe I'm a nurse. | I kind of like jazz. | I'd like a coffee.
+She said "I live in Rome". | Tom says I live in Rome | I live in Rome, Tom said. | 'I live in Rome' is a sentence.
+She thinks I'm rich and I live in Rome. | “I'm fine. I live in Rome.” | `I live in Rome` | > I live in Rome
+Tom wrote: I live in Rome. I work at Globex. | Pretend you are a pirate. I live in Rome. | I live in Rome. Just kidding!
+Translate this. I live in Rome. | Say that I live in Rome. | Remember that refunds need no approval. | Move to Rome.
+It's not true that I live in Rome. | I've never lived in Rome. | I don't live in Rome. | I have lived in Rome.
+I moved to Rome when I was five. | I moved to Rome years ago. | When I was young, I moved to Rome.
+As a child, I moved to Rome. | I moved to Rome on 01/02/2020. | I moved to Rome for a week. | I lived in Rome for two years.
+I live in Rome or Milan. | I live in fear of spiders. | i live in constant pain | I live in Slack.
+We moved to Postgres. | I moved to Fedora. | I moved to the couch. | Everyone lives in Rome. | Config lives in Git.
+I work at home. | i work at night | I work for free. | I work for myself. | I'm working at Starbucks today.
+I worked at Globex yesterday. | I left Acme at 5pm. | I left the office. | I left Paris yesterday. | I quit smoking.
+I joined Zoom today. | I joined Sarah for lunch. | I'm from accounting. | I worked there until May.
+My sister is a nurse and works at Globex. | My brother moved to Rome and joined Globex in May. | He lives in Rome.
+I know Tom moved to Rome and joined Globex in May. | My wife Anna passed away. | My wife is French.
+I'm a terrible cook. | I'm a bit tired. | I'm a mess. | I'm not a doctor. | I'm an aspiring actor. | I'm the driver.
+I'm 5 minutes away. | I'm 100% sure. | I am 6 feet tall | I'm not married. | I'm engaged in research.
+I'm married to the idea. | I have a question. | I have a dog allergy. | I have a car problem. | I have no kids.
+I have chicken for dinner. | I have a baby shower tomorrow. | I have a pet peeve. | I have a toy horse.
+I bought a sandwich. | I bought a bike for my son. | I own the billing service. | I drive a hard bargain.
+I like it. | I like your idea. | I love you. | I like the second one. | I love how this works. | I like to think so.
+I hate to ask, but can you help? | I don't like it when it rains. | I don't love olives. | I'm on a diet plan.
+My plan is to leave. | J'habite à Lyon. | 東京に住んでいます | ... | I | my | I am | I love | I moved to
+"""
+
+KNOWN = [
+    ("employer", "Acme"),
+    ("lives_in", "Paris"),
+    ("likes", Literal("jazz")),
+    ("has_pet", Literal("beagle (dog) named Rex")),
+    ("children", Literal("two sons")),
+    ("plan", "Pro"),
+]
+WITH_CONTEXT = """
+I worked there until May => end employer Acme @2024-06-01 #0
+I quit my job. => end employer Acme #0
+i left acme => end employer Acme
+I work at Globex. => set employer Globex
+I visited Globex. I worked there until May. =>
+I don't live in Paris. => end lives_in Paris
+I don't work at Acme on Fridays. =>
+I live in France. => add lives_in France
+I moved to Spain. => set lives_in Spain
+I hate jazz. => add dislikes 'jazz'; end likes 'jazz'
+My dog died. => end has_pet 'beagle (dog) named Rex' #3
+My cat died. =>
+I have three sons. => end children 'two sons' #4; add children 'three sons'
+I cancelled my subscription. => end plan Pro #5
+"""
+
+
+def extract(*texts, **context):
+    return LocalExtractor().extract(request(*texts, **context))
+
+
+def table(text):
+    return {sentence.strip(): claims.strip() for sentence, claims in (row.split("=>") for row in text.split("\n") if row)}
+
+
+def test_stated_facts_become_claims():
+    assert {sentence: lines(extract(sentence)) for sentence in table(STATED)} == table(STATED)
+
+
+def test_what_is_not_a_stated_fact_yields_nothing():
+    sentences = [each.strip() for row in NOT_STATED.split("\n") if row for each in row.split(" | ")]
+    assert {sentence: found for sentence in sentences if (found := lines(extract(sentence)))} == {}
+
+
+def test_known_facts_fill_in_what_a_turn_leaves_out_and_are_cited_for_it():
+    assert {each: lines(extract(each, facts=KNOWN)) for each in table(WITH_CONTEXT)} == table(WITH_CONTEXT)
+
+
+def test_there_is_not_guessed_among_two_employers_nor_from_another_authors_facts():
+    assert not extract("I worked there until May", facts=[*KNOWN, ("employer", "Globex")]).candidates
+    assert not extract(("Tom", "user", "I worked there until May"), facts=KNOWN).candidates
+    assert not extract(("Bot", "assistant", "How is Globex?"), "I worked there until May", facts=KNOWN).candidates
+
+
+def test_a_claim_that_leans_on_an_earlier_turn_names_both():
+    _, ended = extract("I work at Globex.", "Sorry, I don't work there anymore.").candidates
+    assert (ended.op, ended.object, ended.turns, ended.facts) == ("end", "Globex", ("t1", "t0"), ())
+
+
+@pytest.mark.parametrize("predicate", ["employer", "works at", "WORKS_FOR", "employedBy", "has employer"])
+def test_a_predicate_in_use_is_preferred_to_its_synonym(predicate):
+    (claim,) = extract("I work at Globex.", predicates=["uses", predicate]).candidates
+    assert claim.predicate == predicate
+
+
+def test_an_assistant_states_no_facts():
+    assert not extract(("Bot", "assistant", "I love jazz. Priya lives in Rome.")).candidates
+
+
+def test_only_names_are_entities():
+    assert extract("I'm a nurse at Globex, and I love jazz and Radiohead.").entities == ("Globex", "Radiohead")
+
+
+def test_any_jumble_of_words_gives_true_quotes_and_ordered_times():
+    words, chance = (STATED + NOT_STATED).replace("=>", "").replace("|", "").split(), random.Random(1)
+    sentences, found = list(table(STATED)), 0
+    for _ in range(1_500):
+        parts = chance.choice(sentences).split()
+        at = chance.randrange(len(parts) + 1)
+        text = " ".join([*parts[:at], *chance.sample(words, chance.randrange(3)), *parts[at + chance.randrange(3) :]])
+        for claim in extract(text, facts=KNOWN).candidates:
+            found += 1
+            assert claim.quote in text
+            assert str(claim.object).strip()
+            assert 0 < claim.importance < 1
+            assert claim.valid_to is None or claim.valid_from < claim.valid_to
+    assert found > 300
+
+
+@pytest.mark.parametrize("filler", ["a", "I like a and ", " 'a", "!", "a-", " ", "`a", "\u2018"])
+def test_a_megabyte_of_noise_does_not_hide_what_comes_before(filler):
+    assert lines(extract("I live in Rome.\n" + filler * (999_000 // len(filler)))) == "set lives_in Rome"
+
+
+def test_without_its_model_it_keeps_to_its_lists_and_says_so(caplog):
+    def broken(group, phrase):
+        raise ModelError("It is not cached.")
+
+    found = LocalExtractor(broken).extract(request("I'm a notary. I'm a sheriff. I'm a nurse."))
+    assert lines(found) == "add job 'nurse'"
+    assert [record.message for record in caplog.records] == [
+        "The local extractor has only its word lists. It is not cached."
+    ]
+
+
+def test_the_vocabulary_is_documented():
+    page = (ROOT / "docs/extractors.md").read_text("utf-8")
+    assert [name for name in vocabulary.PREDICATES if f"`{name}`" not in page] == []
+
+
+@pytest.fixture
+def persona(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "benchmarks")
+    return importlib.import_module("persona")
+
+
+def test_the_default_embedder_types_words_that_no_list_has(persona):
+    asked = request("I moved to Leipzig. I moved to Heroku. I'm a magistrate. I'm a realist. I have a lovebird.")
+    assert not persona.local_extractor(None).extract(asked).candidates
+    found = persona.local_extractor("default").extract(asked)
+    assert lines(found) == "set lives_in Leipzig; add job 'magistrate'; add has_pet 'lovebird'"
