@@ -21,7 +21,10 @@ _NAMES = "'openai:MODEL' or 'anthropic:MODEL'"
 
 class Language:
     def __init__(
-        self, extractor: Extractor | LanguageModel | str = "default", llm: LanguageModel | str | None = None, models: Models | None = None
+        self,
+        extractor: Extractor | LanguageModel | str = "default",
+        llm: LanguageModel | str | None = None,
+        models: Models | None = None,
     ) -> None:
         self._models = models or Models()
         self._llm = None if llm is None else _model(llm, "llm", f"None, {_NAMES}")

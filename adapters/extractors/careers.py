@@ -224,7 +224,9 @@ def _student(match: Match) -> Iterator[Finding]:
 def _graduated(match: Match) -> Iterator[Finding]:
     if school := _school(match.rest, sure=True):
         named = isinstance(school, str)
-        yield Finding("add", *(("graduated_from", school) if named else ("school_status", Literal(f"{school} graduate"))))
+        yield Finding(
+            "add", *(("graduated_from", school) if named else ("school_status", Literal(f"{school} graduate")))
+        )
         yield Finding("end", "studies_at", school, if_known=True)
 
 

@@ -92,7 +92,8 @@ def _lives_there(match: Match) -> Iterator[Finding]:
 
 
 @rule(
-    r"(moved house|moved|relocated|emigrated|immigrated)(?: back| home| over)?(?: from ((?:\S+ ){0,2}?\S+))? to|settled in",
+    r"(moved house|moved|relocated|emigrated|immigrated)(?: back| home| over)?"
+    r"(?: from ((?:\S+ ){0,2}?\S+))? to|settled in",
     "event",
     of_others=True,
 )

@@ -29,7 +29,9 @@ class Kinds:
         listed = any(word.text in lexicon.PRODUCTS or word.text in lexicon.PLANS for word in words)
         if listed or phrases.is_a(words, lexicon.FIELDS):
             return "other"
-        if not phrases.is_name(words) and phrases.is_a(words, lexicon.DWELLINGS | lexicon.SETTINGS | lexicon.WORKPLACES):
+        if not phrases.is_name(words) and phrases.is_a(
+            words, lexicon.DWELLINGS | lexicon.SETTINGS | lexicon.WORKPLACES
+        ):
             return "other"
         return self._guess("name", name)
 

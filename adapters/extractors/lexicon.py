@@ -155,7 +155,7 @@ NOT_JOBS = listed("""
     enthusiast expert extrovert failure fan feminist foodie fool friend gamer geek grandmother guest guy hiker idiot
     immigrant lady liar local loner lover man member mess millennial mother nerd newbie optimist orphan parent patient
     person pessimist reader resident romantic runner smoker snob student subscriber survivor swimmer teenager tourist
-    twin user vegetarian veteran visitor volunteer winner woman addict diabetic american italian aquarius 
+    twin user vegetarian veteran visitor volunteer winner woman addict diabetic american italian aquarius
     wizard perfectionist workaholic player thinker sleeper
 """)
 NOT_BELONGINGS = listed("""

@@ -25,7 +25,7 @@ _LONGEST_SENTENCE = 1_000
 _QUOTED = re.compile(
     r"""```.*?(?:```|\Z) | `[^`\n]*` | ^[ \t]*>[^\n]* | (?<!\w)"[^"]*(?:"|\Z) | \u201c[^\u201d]*(?:\u201d|\Z)
     | \u00ab[^\u00bb]*(?:\u00bb|\Z)
-    | (?<!\w)['\u2018](?=[^\W\d])(?:[^'\u2018\u2019]|['\u2019](?=\w)){0,300}+['\u2019]""",
+    | (?<!\w)['\u2018](?=[^\W\d])(?:[^'\u2018\u2019]++|(?<=\w)['\u2019](?=\w))*+['\u2019](?!\w)""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
 _SHORT_FORMS = "".join(rf"(?<!\b{form})" for form in ("st", "mt", "dr", "mr", "ms", "mrs", "e\\.g", "i\\.e"))
@@ -69,8 +69,8 @@ _OWN_HEADINGS = listed("me myself update news fyi btw correction ps note reminde
 _DOUBTS = re.compile(
     r"\b(?:if|unless|whether|maybe|perhaps|probably|possibly|supposedly|apparently|allegedly|assuming|according to"
     r"|i (?:think|guess|believe|suppose|wish)|not (?:sure|really|true)|kinda|sorta|yeah right"
-    r"|(?:kind|sort) of (?:like|love|live|work|hate)|in (?:theory|spirit|my dreams|my head|my mind)|on paper|or (?:not|so)"
-    r"|(?:he|she|they) (?:said|says?|wrote)|said (?:no one|nobody)|(?:is|was) (?:false|untrue|a lie|what)) "
+    r"|(?:kind|sort) of (?:like|love|live|work|hate)|in (?:theory|spirit|my dreams|my head|my mind)|on paper"
+    r"|or (?:not|so)|(?:he|she|they) (?:said|says?|wrote)|said (?:no one|nobody)|(?:is|was) (?:false|untrue|a lie|what)) "
 )
 """Anywhere in a sentence, these put all of it in doubt."""
 _UNREAL = listed("""

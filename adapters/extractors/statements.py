@@ -71,7 +71,8 @@ _PAST = {
 }
 _EVENTS = listed("moved relocated joined left quit resigned started bought sold adopted graduated retired switched")
 _PASSIVES = listed("born raised brought laid fired let made hired promoted")
-_NOT_NAMES = listed("""
+_EARLIER = listed("in as at back during years long")
+_NOT_NAMES = _EARLIER | listed("""
     he she it they you this that these those there here who what which everyone everybody nobody someone somebody
     anyone no none one the a an his her their your its people user assistant nothing everything something not never
 """)
@@ -98,7 +99,7 @@ def read(clauses: list[Clause], text: str, at: datetime) -> Iterator[Statement]:
             found = found._replace(subject=before.subject, plural=before.plural, span=(before.span[0], found.span[1]))
         elif not (found := _with_subject(found, first=clause is clauses[0])).words:
             # "In college, I moved to Lyon" is set in a time that can't be told.
-            before, lead = None, When(vague=words[0].text in ("in", "as", "at", "back", "during", "years", "long"))
+            before, lead = None, When(vague=words[0].text in _EARLIER)
             continue
         lead = when if when and when.position < words[0].start else lead if not when else When()
         before = _with_mood(found)

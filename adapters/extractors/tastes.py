@@ -21,7 +21,9 @@ _OF_THE_TALK = listed("""
     suggestion version way
 """)
 _UNIQUE = listed("beach ocean sea outdoors mountain countryside rain snow cold heat sun theater theatre opera gym dark")
-_MUSIC = listed("music jazz rock metal rap pop blues country classical techno reggae opera hip-hop hip_hop punk podcast")
+_MUSIC = listed(
+    "music jazz rock metal rap pop blues country classical techno reggae opera hip-hop hip_hop punk podcast"
+)
 _ACTIVITIES = listed("""
     bowling camping climbing crocheting cycling dancing fishing gardening golfing hiking hunting jogging kayaking
     knitting meditating sailing sewing skating skiing snowboarding surfing swimming volunteering
@@ -176,9 +178,23 @@ def _listens(match: Match) -> Iterator[Finding]:
 def _practises(match: Match) -> Iterator[Finding]:
     verb, word = match.statement.words[0].text, match.groups[0]
     activity = word if verb in ("go", "take") else phrases.gerund(word)
-    habit = not match.rest or re.search(r"^(?:at|in|on|for|with) |\b(?:every|daily|regularly|a week) ", spelt(match.rest))
+    habit = not match.rest or re.search(
+        r"^(?:at|in|on|for|with) |\b(?:every|daily|regularly|a week) ", spelt(match.rest)
+    )
     if (verb == "take" and word != verb) or (activity in _ACTIVITIES and habit):
         yield Finding("add", "hobby", Literal(activity))
 
 
-RULES = (_prefers, _listens, _practises, _likes, _dislikes, _fan, _favourite, _favourite_last, _hobby, _plays, _collects)
+RULES = (
+    _prefers,
+    _listens,
+    _practises,
+    _likes,
+    _dislikes,
+    _fan,
+    _favourite,
+    _favourite_last,
+    _hobby,
+    _plays,
+    _collects,
+)

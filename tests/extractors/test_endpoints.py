@@ -89,7 +89,11 @@ def test_anthropic_gets_an_output_format_and_its_cached_tokens_count(server):
 
 
 def test_retries_wait_as_long_as_the_server_asks_and_are_counted(server, provider, waits):
-    headers = [("Retry-After", "7"), ("retry-after-ms", "250"), ("Retry-After", formatdate(time.time() + 50, usegmt=True))]
+    headers = [
+        ("Retry-After", "7"),
+        ("retry-after-ms", "250"),
+        ("Retry-After", formatdate(time.time() + 50, usegmt=True)),
+    ]
     answers = [*(fault(429, [header]) for header in headers), fault(529), said(provider, "{}")]
     assert ask(server, provider, *answers, retries=4).tokens == Tokens(11, 7, retries=4)
     assert waits[:2] == [7, 0.25]

@@ -10,8 +10,17 @@ from whilom.engine.inference import Completion, Tokens
 from whilom.language import Language
 
 CLAIM = {
-    **{"turns": [0], "quote": "I moved to Lyon", "op": "set", "subject": "I", "predicate": "lives_in"},
-    **{"object": "Lyon", "object_type": "entity", "start": "2024-03", "end": None, "importance": 0.8, "facts": []},
+    "turns": [0],
+    "quote": "I moved to Lyon",
+    "op": "set",
+    "subject": "I",
+    "predicate": "lives_in",
+    "object": "Lyon",
+    "object_type": "entity",
+    "start": "2024-03",
+    "end": None,
+    "importance": 0.8,
+    "facts": [],
 }
 WHOLE = json.dumps({"claims": [CLAIM], "entities": ["Lyon"]})
 ASKED = request("I moved to Lyon last March.", "It's lovely.", facts=[("employer", "Acme")], predicates=["employer"])

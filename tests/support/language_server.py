@@ -43,7 +43,11 @@ class _Handler(BaseHTTPRequestHandler):
             return
         data = answer.body if isinstance(answer.body, bytes) else json.dumps(answer.body).encode()
         self.send_response(answer.status)
-        for name, value in {"Content-Type": "application/json", "Content-Length": len(data), **dict(answer.headers)}.items():
+        for name, value in {
+            "Content-Type": "application/json",
+            "Content-Length": len(data),
+            **dict(answer.headers),
+        }.items():
             self.send_header(name, str(value))
         self.end_headers()
         self.wfile.write(data)
