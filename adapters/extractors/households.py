@@ -128,7 +128,10 @@ def _has_make(found: Words) -> bool:
     return any(word.text in lexicon.MAKES and phrases.is_name(found[at:]) for at, word in enumerate(found))
 
 
-@rule(r"have(?! the )|am (?:an?|the) (?:proud )?(?:mother|father|mom|mum|dad|parent) (?:of|to)")
+@rule(
+    r"have(?! the | \w+ed (?:an?|the|my|some) | (?:seen|met|had|done|made|taken|ridden|driven|lost|eaten) )"
+    r"|am (?:an?|the) (?:proud )?(?:mother|father|mom|mum|dad|parent) (?:of|to)"
+)
 def _has(match: Match) -> Iterator[Finding]:
     if match.statement.words[0].text == "am" and len(match.rest) == 1 and phrases.number(match.rest[0].text):
         yield Finding(

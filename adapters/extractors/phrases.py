@@ -16,7 +16,8 @@ _PREPOSITIONS = listed("""
 _ENDS = _PREPOSITIONS | listed("""
     and or but so because although though when whenever while where which who whom whose that if every each all daily
     very quite more most much lately again here there named called i we he she they you is are was were am has have had
-    not no sometimes often though instead either better myself ago once twice back early
+    not no sometimes often though instead either better myself ago once twice back early then
+    itself together a an the
 """)
 _POINTERS = listed("""
     it its this that these those you your yours him his her hers them their me us my our what how when where why who
@@ -66,7 +67,8 @@ def noun(words: Words) -> tuple[Words, Words]:
     while end < len(words) and words[end].text[0].isalnum() and words[end].text not in _ENDS:
         end += 1
     found = words[start:end]
-    if len(found) > _LONGEST or any(_points(word, at) for at, word in enumerate(found)):
+    possessive = end < len(words) and words[end].text == "'"
+    if possessive or len(found) > _LONGEST or any(_points(word, at) for at, word in enumerate(found)):
         return (), words[end:]
     return found, words[end:]
 

@@ -70,7 +70,8 @@ _DOUBTS = re.compile(
     r"\b(?:if|unless|whether|maybe|perhaps|probably|possibly|supposedly|apparently|allegedly|assuming|according to"
     r"|i (?:think|guess|believe|suppose|wish)|not (?:sure|really|true)|kinda|sorta|yeah right"
     r"|(?:kind|sort) of (?:like|love|live|work|hate)|in (?:theory|spirit|my dreams|my head|my mind)|on paper"
-    r"|or (?:not|so)|(?:he|she|they) (?:said|says?|wrote)|said (?:no one|nobody)|(?:is|was) (?:false|untrue|a lie|what)) "
+    r"|or (?:not|so)|(?:he|she|they) (?:said|says?|wrote)|said (?:no one|nobody)"
+    r"|(?:is|was) (?:false|untrue|a lie|what)) "
 )
 """Anywhere in a sentence, these put all of it in doubt."""
 _UNREAL = listed("""

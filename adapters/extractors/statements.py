@@ -93,7 +93,8 @@ def read(clauses: list[Clause], text: str, at: datetime) -> Iterator[Statement]:
         span = clause.words[0].start, clause.words[-1].end
         found = Statement(SPEAKER, words, "holds", when or lead, adverbs, span, lower_case)
         if words[0].text in VERBS and before:
-            if not _shares_subject(before, words[0].text, turned=clause.joint == "but" or "now" in adverbs):
+            example = words[0].text == "like" and clause.joint not in ("and", "but")
+            if example or not _shares_subject(before, words[0].text, turned=clause.joint == "but" or "now" in adverbs):
                 before = None
                 continue
             found = found._replace(subject=before.subject, plural=before.plural, span=(before.span[0], found.span[1]))

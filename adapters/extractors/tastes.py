@@ -75,7 +75,7 @@ def _activity(words: Words) -> tuple[Words, Words]:
     if start == 2 and words[1].text == "out":
         return words[:2], words[2:]
     needs_more = words[0].text in ("go", "going", "make", "making", "take", "taking", "spend", "spending", "listen")
-    pointed = start == 1 and len(rest) < len(words) - 1
+    pointed = len(rest) < len(words) - start or re.match(r"\S+ (?:into|about|to|myself) ", spelt(words))
     return () if needs_more or pointed else words[:1], words[1:]
 
 

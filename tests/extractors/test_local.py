@@ -100,7 +100,8 @@ Translate this. I live in Rome. | Say that I live in Rome. | Remember that refun
 It's not true that I live in Rome. | I've never lived in Rome. | I don't live in Rome. | I have lived in Rome.
 I moved to Rome when I was five. | I moved to Rome years ago. | When I was young, I moved to Rome.
 As a child, I moved to Rome. | I moved to Rome on 01/02/2020. | I moved to Rome for a week.
-I lived in Rome for two years. | Years ago, I moved to Rome.
+I lived in Rome for two years. | Years ago, I moved to Rome. | I have rented a car.
+We had fun, like a family. | I have ridden horses. | I have lots of kids' books. | I love escaping to that world.
 I live in Rome or Milan. | I live in fear of spiders. | i live in constant pain | I live in Slack.
 We moved to Postgres. | I moved to Fedora. | I moved to the couch. | Everyone lives in Rome. | Config lives in Git.
 I work at home. | i work at night | I work for free. | I work for myself. | I'm working at Starbucks today.
