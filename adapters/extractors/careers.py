@@ -15,7 +15,10 @@ _NOT_EMPLOYERS = listed("""
     work lunch dinner noon midnight people living now years months weeks ages nothing food pay minimum wage commission
     early late school class
 """)
-_GATHERINGS = listed("call meeting club team gym fitness church party group society reddit tiktok linkedin tinder")
+_GATHERINGS = listed("""
+    call meeting club team gym fitness church party group society reddit tiktok linkedin tinder netflix facebook prime
+    costco
+""")
 _FORMER = ("former", "retired", "ex")
 _DEGREE = r"(?:bachelor|master|associate)(?:'?s)?(?: degree)?|degree|phd|doctorate|mba|bsc|msc|diploma"
 
@@ -24,7 +27,9 @@ def _employer(match: Match, words: Words, *, sure: bool = True) -> Iterator[Find
     found, rest = phrases.noun(words)
     if not found or spelt(rest).startswith("or "):
         return
-    if phrases.is_name(found) and words[0].text not in ("a", "an"):
+    if found[-1].text in ("office", "branch") and found[0].capital and found[0].text.endswith("'s"):
+        yield Finding("set", "works_at", found[0].told[:-2])
+    elif phrases.is_name(found) and words[0].text not in ("a", "an"):
         # "Procter and Gamble" may be one employer or two, so it closes no other.
         second = phrases.capitals(rest[1:]) if spelt(rest).startswith("and ") else ()
         name = phrases.told([*found, *rest[: len(second) + 1]] if second else found)
@@ -42,8 +47,13 @@ def _could_be_name(match: Match, words: Words, found: Words) -> bool:
 
 def _where(match: Match, rest: Words) -> Iterator[Finding]:
     """The employer after a job: "a nurse at St Mary's"."""
-    if spelt(rest).startswith(("at ", "for ")):
+    if spelt(rest).startswith("at ") or (spelt(rest).startswith("for ") and not _is_boss(match, rest[1:])):
         yield from _employer(match, rest[1:], sure=rest[0].text == "at")
+
+
+def _is_boss(match: Match, words: Words) -> bool:
+    name = phrases.noun(words)[0]
+    return phrases.is_name(name) and match.kinds.is_person(name)
 
 
 def _jobs(match: Match, words: Words, *, sure: bool, only: bool) -> Iterator[Finding]:
@@ -59,6 +69,8 @@ def _jobs(match: Match, words: Words, *, sure: bool, only: bool) -> Iterator[Fin
 
 
 def _is_job(match: Match, found: Words, rest: Words) -> bool:
+    if re.match(r"(?:on|in|for) (?:this|that|your|the (?:account|workspace|project|ticket)) ", spelt(rest)):
+        return False
     if spelt(rest).startswith(("at heart", "in training", "to be", "short", "away")) or "of" in spelt(found).split():
         return found[0].text in ("head", "director", "professor", "vp", "manager", "teacher") and len(found) > 2
     if phrases.plain(found[:2]) != "real estate" and any(word.text in lexicon.OPINIONS for word in found[:-1]):
@@ -66,13 +78,28 @@ def _is_job(match: Match, found: Words, rest: Words) -> bool:
     return (found[0].text == "professional" and len(found) > 1) or match.kinds.is_job(found)
 
 
-@rule(r"work (?:at|for)|am employed (?:at|by|with)|my (?:new |current )?employer is", of_others=True)
+@rule(r"work (?:at|(for))|am employed (?:at|by|with)|my (?:new |current )?employer is", of_others=True)
 def _works_at(match: Match) -> Iterator[Finding]:
-    if not (employers := list(_employer(match, match.rest))):
+    if (match.groups[0] and _is_boss(match, match.rest)) or not (employers := list(_employer(match, match.rest))):
         return
     yield from employers
     if spelt(rest := phrases.noun(match.rest)[1]).startswith("as "):
         yield from _jobs(match, rest[1:], sure=True, only=True)
+
+
+@rule(r"am (?:at|with)")
+def _is_at(match: Match) -> Iterator[Finding]:
+    """One is "at" shops and stations too, so this only ends an employer that is known."""
+    found, rest = phrases.noun(match.rest)
+    if found and not rest and match.statement.mood == "over":
+        yield Finding("set", "works_at", phrases.told(found), if_known=True)
+
+
+@rule(r"am (?:the |an? )?(ceo|cto|cfo|coo|cio|founder|co-?founder) of", of_others=True)
+def _heads(match: Match) -> Iterator[Finding]:
+    if phrases.is_name(found := phrases.noun(match.rest)[0]):
+        yield Finding("add", "job", Literal(match.groups[0]))
+        yield Finding("add", "works_at", phrases.told(found))
 
 
 @rule(r"work there")
@@ -110,7 +137,7 @@ def _is_a(match: Match) -> Iterator[Finding]:
 
 
 @rule(
-    r"(?:started|began) (?:work|working)|(?:got|started|took|landed|accepted) a (?:new )?(?:job|position|role)"
+    r"(?:started|began) (?:work|working)|(?:got|started|took|landed) a (?:new )?(?:job|position|role)"
     r"(?: working)?|(?:was|got) hired|(started)(?= at )",
     "event",
     of_others=True,
@@ -133,6 +160,7 @@ def _joined(match: Match) -> Iterator[Finding]:
     if not phrases.is_name(found) or match.rest[0].text in phrases.ARTICLES or (rest and not jobs):
         return
     service = phrases.plain(found) in lexicon.PRODUCTS - lexicon.COMPANIES or found[-1].text in _GATHERINGS
+    service = service or match.kinds.is_person(found)
     if jobs or (match.statement.when and not service and not _is_school(found)):
         yield Finding("set" if jobs else "add", "works_at", phrases.told(found))
         yield from jobs
@@ -156,7 +184,8 @@ def _left(match: Match) -> Iterator[Finding]:
     named = phrases.is_name(found) and match.rest[0].text not in phrases.ARTICLES
     if named and match.groups[0] and match.kinds.of_name(found) == "place":
         return
-    yield Finding("end", "works_at", phrases.told(found), if_known=not named or _is_school(found))
+    other = match.groups[0] and (phrases.plain(found) in lexicon.PRODUCTS or _is_boss(match, found))
+    yield Finding("end", "works_at", phrases.told(found), if_known=not named or bool(other) or _is_school(found))
     if named:
         yield Finding("end", "studies_at", phrases.told(found), if_known=True)
     if spelt(rest).startswith("to join "):
@@ -190,7 +219,7 @@ def _school(words: Words, *, sure: bool) -> str | Literal | None:
 
 @rule(r"(study|am enrolled) at|attend|go to|am (?:in|enrolled in)")
 def _studies_at(match: Match) -> Iterator[Finding]:
-    going = re.search(r"\b(?:pick|drop|collect|meetings?|visit)\b", spelt(match.rest))
+    going = re.search(r"\b(?:pick|drop|collect|meetings?|visit|treatments?|appointments?|games?)\b", spelt(match.rest))
     definite = spelt(match.rest).startswith("the school ")
     if not going and not definite and (school := _school(match.rest, sure=bool(match.groups[0]))):
         yield Finding("add", "studies_at", school)
@@ -251,5 +280,5 @@ def _was(match: Match) -> Iterator[Finding]:
 
 RULES = (
     *(_was, _works_at, _works_there, _works_in, _works_as, _student, _is_a, _hired, _joined, _became, _left, _lost_job),
-    *(_status, _studies_at, _studies, _graduated, _dropped_out, _degree),
+    *(_is_at, _heads, _status, _studies_at, _studies, _graduated, _dropped_out, _degree),
 )

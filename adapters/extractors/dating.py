@@ -55,7 +55,9 @@ def taken(words: Words, text: str, at: datetime) -> tuple[When, Words]:
     lead = period.text.lower().split()[:1]
     while head and head[-1].text in _LEADS and (len(head) < 2 or head[-2].text not in ("live", "work", "moved")):
         lead.insert(0, head.pop().text)
-    if len(found) > 1 or any(word in ("before", "after", "by") for word in lead):
+    # Periods are read as past, and "starting in September" may mean the next.
+    ahead = "starting" in lead and not re.search(r"\d{4}|today|yesterday|last|this|next", period.text.lower())
+    if len(found) > 1 or ahead or any(word in ("before", "after", "by") for word in lead):
         return When(vague=True), [*head, *tail]
     return _shaped(period, lead[0], words[0].start + period.span[0]), [*head, *tail]
 

@@ -44,7 +44,8 @@ def _is_proper(match: Match, words: Words, found: Words) -> bool:
 
 def _may_be_place(match: Match, words: Words, found: Words) -> bool:
     if phrases.is_name(found):
-        return not any(char.isdigit() for char in phrases.told(found))
+        part = found[0].text in ("building", "block", "unit", "room", "apartment", "flat", "zone")
+        return not part and not any(char.isdigit() for char in phrases.told(found))
     bare = words[0].text != "the" and len(found) < 3 and not any(word.text in _FIGURATIVE for word in found)
     return bare and match.statement.lower_case
 
@@ -101,7 +102,11 @@ def _moved(match: Match) -> Iterator[Finding]:
     verb, origin = match.groups
     sure = verb not in ("moved", "") or origin in lexicon.CITIES or origin in lexicon.REGIONS
     name = place(match, match.rest, sure=sure)[0] or _within(match, match.rest)[1]
-    if name and not re.search(r"\b(?:then|for (?:now|the|a week|a month)) ", spelt(match.rest)):
+    # "We moved to Frankfurt for lower latency" is a firm's move, or its servers'.
+    firm = match.statement.plural and re.search(
+        r" for (?!work|good|family|love|my|our|his|her|an? )", spelt(match.rest)
+    )
+    if name and not firm and not re.search(r"\b(?:then|for (?:now|the|a week|a month)) ", spelt(match.rest)):
         yield Finding("set", "lives_in", name)
 
 

@@ -16,6 +16,8 @@ _UNREAL = listed(
 )
 _PEOPLE = lexicon.CHILDREN | lexicon.SIBLINGS | frozenset(lexicon.RELATIVES)
 _OF_PETS = listed("peeve peeves project projects theory name allergy sitter store shop hate")
+_DEVICES = listed("iphone ipad macbook thinkpad playstation xbox kindle")
+_NOT_KEPT = r"(?:for|to|on|coming|at \d\S*|in (?:my|our|the) (?:class|classroom|group|care|cart|basket)) "
 _FOOD = listed("chicken fish duck")
 _NOT_PLANS = listed("""
     a same wrong right new old other diet meal payment treatment training workout floor backup original next current
@@ -97,7 +99,7 @@ def relative(predicate: str, name: str) -> Finding:
 def _belongings(match: Match, words: Words, *, owned: bool = False) -> Iterator[Finding]:
     """With `owned`, the verb says that they are the speaker's, whatever they are."""
     for found, rest in phrases.nouns(words):
-        if any(word.text in _UNREAL for word in found) or re.match(r"(?:for|to|on|coming) ", spelt(rest)):
+        if any(word.text in _UNREAL for word in found) or re.match(_NOT_KEPT, spelt(rest)):
             return
         name = _name(match, rest[1:]) if spelt(rest).startswith(("named ", "called ")) else None
         counted = phrases.literal(found[1:] if found[0].text == "one" and len(found) > 1 else found)
@@ -125,7 +127,8 @@ def _pet(kind: str, name: str | None) -> Finding:
 
 def _has_make(found: Words) -> bool:
     """As in "a Tesla Model 3", and not "a Tesla question"."""
-    return any(word.text in lexicon.MAKES and phrases.is_name(found[at:]) for at, word in enumerate(found))
+    makes = lexicon.MAKES | _DEVICES
+    return any(word.text in makes and phrases.is_name(found[at:]) for at, word in enumerate(found))
 
 
 @rule(
@@ -189,6 +192,13 @@ def _pet_name(match: Match) -> Iterator[Finding]:
         yield _pet(match.groups[0], name)
 
 
+@rule(r"my (\S+)(?=(?: ,)? \S+(?: ,)? (?:is|has|loves|likes|hates|needs|keeps) )")
+def _pet_named(match: Match) -> Iterator[Finding]:
+    name = [word for word in match.rest if word.text != ","][:1]
+    if match.groups[0] in lexicon.PETS and phrases.is_name(name) and not match.statement.words[1].capital:
+        yield _pet(match.groups[0], name[0].told)
+
+
 def _tier(words: Words, *, bare: bool) -> str | None:
     """With `bare`, a usual name of a plan needs no "plan" after it."""
     found = phrases.noun(words)[0]
@@ -227,5 +237,5 @@ def _cancelled(match: Match) -> Iterator[Finding]:
 
 RULES = (
     *(_age, _turned, _married, _got_married, _alone, _relative, _on_plan, _changed_plan, _cancelled, _has, _owns),
-    *(_acquired, _drives, _parted, _pet_died, _pet_name),
+    *(_acquired, _drives, _parted, _pet_died, _pet_name, _pet_named),
 )

@@ -27,13 +27,18 @@ class Kinds:
         if name in lexicon.REGIONS or name in lexicon.CITIES:
             return "place"
         listed = any(word.text in lexicon.PRODUCTS or word.text in lexicon.PLANS for word in words)
-        if listed or phrases.is_a(words, lexicon.FIELDS):
+        if listed or phrases.is_a(words, lexicon.FIELDS | lexicon.STREETS):
             return "other"
         if not phrases.is_name(words) and phrases.is_a(
             words, lexicon.DWELLINGS | lexicon.SETTINGS | lexicon.WORKPLACES
         ):
             return "other"
         return self._guess("name", name)
+
+    def is_person(self, words: Words) -> bool:
+        """Only of a lone name, since firms bear their founders' full ones."""
+        name = phrases.plain(words)
+        return len(words) == 1 and (name in lexicon.GIVEN_NAMES or self._guess("party", name) == "person")
 
     def is_job(self, words: Words) -> bool:
         if phrases.is_a(words, lexicon.JOBS) or words[-1].text.endswith(lexicon.JOB_ENDINGS):

@@ -150,8 +150,15 @@ CITIES = listed("""
     singapore sofia stockholm sydney taipei tallinn tehran tel_aviv tokyo toronto toulouse valencia vancouver venice
     vienna vilnius warsaw washington wellington zagreb zurich
 """)
+GIVEN_NAMES = listed("""
+    adam ahmed aisha alex alice amy ana andrew anna ben bob carlos chris dan daniel dave david elena emily emma fatima
+    hans helen ivan jack james jane jennifer jim joe john jose julia karen kate laura linda lisa lucy maria mark mary
+    matt michael mike mohammed olga omar paul peter pierre priya rachel raj richard robert sam sarah sophie steve susan
+    tom wei yuki
+""")
+STREETS = listed("street road avenue lane drive boulevard st rd ave")
 NOT_JOBS = listed("""
-    adult atheist beginner believer catholic christian citizen coward customer cyclist democrat drinker dreamer
+    admin adult atheist beginner believer catholic christian citizen coward customer cyclist democrat drinker dreamer
     enthusiast expert extrovert failure fan feminist foodie fool friend gamer geek grandmother guest guy hiker idiot
     immigrant lady liar local loner lover man member mess millennial mother nerd newbie optimist orphan parent patient
     person pessimist reader resident romantic runner smoker snob student subscriber survivor swimmer teenager tourist
@@ -163,4 +170,5 @@ NOT_BELONGINGS = listed("""
     exam favor feeling fever flight friend goal habit headache hobby idea injury interview issue job meeting minute
     mortgage neighbor nephew order party phobia plan problem project question reservation rule sandwich scar secret
     soup steak story subscription suggestion tattoo test theory ticket voice function file server table list roommate
+    room seat booking
 """)

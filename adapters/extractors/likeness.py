@@ -21,6 +21,7 @@ _EXAMPLES: Mapping[str, Mapping[str, Collection[str]]] = {
         "other": lexicon.NOT_BELONGINGS,
     },
     "name": {"place": lexicon.CITIES | lexicon.REGIONS, "other": _NOT_PLACES},
+    "party": {"person": lexicon.GIVEN_NAMES, "other": _NOT_PLACES | lexicon.MAKES},
 }
 _NEIGHBOURS = 3
 

@@ -114,7 +114,9 @@ class _Reading:
             if predicate in _COUNTED:
                 yield from (("end", held) for held in known.recounted(who, predicate, value))
             same = known.same(who, predicate, value)
-            beside = statement.adverbs & _BESIDE or _may_contain(finding, statement, known.values(who, predicate))
+            # "I live in London during the week" leaves room for another home.
+            partly = statement.adverbs & _BESIDE or statement.when.vague
+            beside = partly or _may_contain(finding, statement, known.values(who, predicate))
             single = predicate in ("age", "marital_status", "spouse")
             op = "add" if beside and not single else op
             yield op, Held(same[0].object if same else value, known.spelling(who, predicate))
@@ -173,7 +175,7 @@ def _not_holding(
         return None
     if when.shape == "in" or (statement.mood == "denied" and (when or _is_narrowed(statement))):
         return None
-    end = finding._replace(op="end", if_known=statement.mood == "denied")
+    end = finding._replace(op="end", if_known=finding.if_known or statement.mood == "denied")
     return end, (when.start if when.shape == "since" else ended, None)
 
 

@@ -86,7 +86,7 @@ def nouns(words: Words) -> Iterator[tuple[Words, Words]]:
         yield found, words
         if words and words[0].text in ("named", "called"):
             words = noun(words[1:])[1]
-        if (words := after_joint(words)) and words[0].text in _ENDS:
+        if (words := after_joint(words)) and words[0].text in _ENDS - ARTICLES:
             return
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from whilom.adapters.extractors.lexicon import listed
@@ -60,18 +61,31 @@ _FRAME = re.compile(
     r"\b(?:imagine|pretend|suppose|supposing|hypothetical(?:ly)?|role-? ?play\w*|in character|act as|let'?s say"
     r"|translate|proofread|rephrase|rewrite|paraphrase|for example|for instance|dreamt|dreamed|had a dream|lyrics"
     r"|write (?:me )?an? |(?:in|for) (?:the|my|this|our) (?:game|story|novel|dream|play|script|campaign)"
-    r"|forwarded message|repeat after)",
+    r"|forwarded message|repeat after|how (?:do|would) (?:you|i) say"
+    r"|(?:fix|check|correct) (?:the|my) (?:grammar|spelling)"
+    r"|(?:this|these|the following|my) (?:sentences?|paragraph|essay)|summari[sz]e (?:this|the following)"
+    r"|(?:here|this|below)(?:'s| is) (?:the|an?|his|her|their|what) (?:\w+ )?(?:e-?mail|message|letter|text|reply|post"
+    r"|review|bio|transcript|wrote|said|sent)|(?:got|received) this)",
     re.IGNORECASE,
 )
 """What follows one of these in a turn is not the speaker's own word."""
 _JOKE = re.compile(r"\b(?:just kidding|only joking|just joking|jk|that(?:'s| is| was) a lie|i lied)\b|\s/s\b", re.I)
+_TAKEN_BACK = re.compile(
+    r"\b(?:(?:actually,? no|no,? wait|wait,? no)(?! *\w)|no,? wait(?= i )|scratch that"
+    r"|(?:ignore that|never ?mind|not any ?(?:more|longer))\W*$"
+    r"|that(?:'s| is| was) (?:wrong|not (?:true|right)|my old)|i (?:did|was|used to)(?: until|\W*$)|still (?:do|am)\W*$"
+    r"|(?:but|and|then) (?:i |we |have |then |since ){0,3}(?:returned|sold|left|quit|moved (?:back|away|out)|came back)"
+    r"(?: it| them| again)?(?: \S+ \S+ later| soon after| since|\W*$))",
+    re.IGNORECASE,
+)
+"""What comes just before one of these is no longer so, or never was."""
 _OWN_HEADINGS = listed("me myself update news fyi btw correction ps note reminder background context edit fact facts")
 _DOUBTS = re.compile(
     r"\b(?:if|unless|whether|maybe|perhaps|probably|possibly|supposedly|apparently|allegedly|assuming|according to"
-    r"|i (?:think|guess|believe|suppose|wish)|not (?:sure|really|true)|kinda|sorta|yeah right"
+    r"|i (?:think|guess|believe|suppose|wish)|not (?:sure|true|really(?! (?:like|enjoy) ))|kinda|sorta|yeah right"
     r"|(?:kind|sort) of (?:like|love|live|work|hate)|in (?:theory|spirit|my dreams|my head|my mind)|on paper"
     r"|or (?:not|so)|(?:he|she|they) (?:said|says?|wrote)|said (?:no one|nobody)"
-    r"|(?:is|was) (?:false|untrue|a lie|what)) "
+    r"|(?:is|was) (?:false|untrue|a lie|what)|not(?= $)) "
 )
 """Anywhere in a sentence, these put all of it in doubt."""
 _UNREAL = listed("""
@@ -108,17 +122,27 @@ def asserted(text: str) -> Iterator[list[Clause]]:
     if _JOKE.search(text):
         return
     masked = _QUOTED.sub(lambda found: '"'.ljust(len(found[0]) - 1) + _closing(found[0]), text)
-    for start, end in _sentences(masked):
+    for (start, end), following in pairwise(chain(_sentences(masked), [(0, 0)])):
         if _FRAME.search(masked, start, end):
             return
         if end - start > _LONGEST_SENTENCE:
             continue
         words = list(_words(masked, start, end))
         heading = next((at for at, word in enumerate(words) if word.text == ":" and _heads(words, at)), None)
-        if clauses := _sure(list(_clauses(words[:heading])), "?" in masked[start:end]):
+        clauses = _sure(list(_clauses(words[:heading])), "?" in masked[start:end])
+        if clauses := clauses and _standing(clauses, masked, following):
             yield clauses
         if heading is not None:
             return
+
+
+def _standing(clauses: list[Clause], text: str, following: tuple[int, int]) -> list[Clause]:
+    """Those that neither the rest of their sentence nor the opening of the next takes back."""
+    later = _TAKEN_BACK.search(text, following[0], min(following[1], following[0] + _LONGEST_SENTENCE))
+    if later and later.start() - following[0] <= len(" Oh, sorry, "):
+        return []
+    taken = max((found.end() for found in _TAKEN_BACK.finditer(text, *clauses[0].sentence)), default=0)
+    return [clause for clause in clauses if clause.words[0].start >= taken]
 
 
 def spelt(words: Words) -> str:

@@ -71,6 +71,7 @@ _PAST = {
 }
 _EVENTS = listed("moved relocated joined left quit resigned started bought sold adopted graduated retired switched")
 _PASSIVES = listed("born raised brought laid fired let made hired promoted")
+_ACQUAINTANCES = listed("friend colleague coworker boss manager neighbor neighbour cousin customer client")
 _EARLIER = listed("in as at back during years long")
 _NOT_NAMES = _EARLIER | listed("""
     he she it they you this that these those there here who what which everyone everybody nobody someone somebody
@@ -160,7 +161,7 @@ def _with_subject(found: Statement, *, first: bool) -> Statement:
 
 def _owned(found: Statement) -> Statement:
     opening = re.match(r"my (?:(?:older|younger|little|big|eldest|oldest|youngest|twin) )?(\w+) ", spelt(found.words))
-    if not opening or opening[1] not in lexicon.RELATIVES:
+    if not opening or not (opening[1] in lexicon.RELATIVES or opening[1] in _ACQUAINTANCES):
         return found
     rest = [word for word in found.words[opening[0].count(" ") :] if word.text != ","]
     if [word.text for word in rest[:2]] == ["and", "i"]:
@@ -168,7 +169,9 @@ def _owned(found: Statement) -> Statement:
     name = phrases.capitals(rest)
     if not name or "'" in name[-1].text or name[0].text in VERBS:
         return found
-    return found._replace(subject=phrases.told(name), words=rest[len(name) :], relative=lexicon.RELATIVES[opening[1]])
+    return found._replace(
+        subject=phrases.told(name), words=rest[len(name) :], relative=lexicon.RELATIVES.get(opening[1], "")
+    )
 
 
 def _with_mood(found: Statement) -> Statement:
@@ -206,7 +209,7 @@ def _simple(words: list[Word]) -> tuple[Words, bool]:
     elif first == "have" and second in _PAST:
         # "I have lived in Lyon" holds now only with "since" or "for", which the rules ask of "ever".
         return [words[0]._replace(text="ever"), words[1]._replace(text=_PAST[second]), *words[2:]], False
-    elif first in ("am", "was") and second in _PROGRESSIVE:
+    elif first in ("am", "was") and second in _PROGRESSIVE and second != "playing":
         return [words[1]._replace(text=_PROGRESSIVE[second]), *words[2:]], first == "was"
     elif first in _PAST and second not in _PASSIVES:
         return [words[0]._replace(text=_PAST[first]), *words[1:]], True

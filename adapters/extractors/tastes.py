@@ -13,7 +13,7 @@ from whilom.engine.values import Literal
 _IDLE_VERBS = listed("""
     add admit ask asking be being believe bother bothering break bring check complain disagree disturb do feel get
     getting have having hear interrupt keep know knowing let point say saying see seeing start suggest tell thank think
-    thinking try use
+    thinking try use losing paying repeating waiting wasting
 """)
 """Of "I hate to ask" and "I like to think"."""
 _OF_THE_TALK = listed("""
@@ -40,7 +40,7 @@ def _objects(words: Words) -> Iterator[str | Literal]:
         # What is liked only "when" or "without" something is not simply liked.
         if not found or re.match(r"(?:or|is|are|was|were|has|have|who|that|which|without|not) ", spelt(rest)):
             return
-        if spelt(rest).startswith(("when it ", "when they ", "when you ", "when she ", "when he ")):
+        if re.match(r"(?:when (?:it|they|you|she|he)|for (?:the|this|that)) ", spelt(rest)):
             return
         if infinitive and not found[0].text.endswith("ing"):
             found = [found[0]._replace(told=phrases.gerund(found[0].text)), *found[1:]]
@@ -53,7 +53,7 @@ def _objects(words: Words) -> Iterator[str | Literal]:
 
 def _thing(words: Words) -> tuple[Words, Words]:
     found, rest = phrases.noun(words)
-    if not found or phrases.is_a(found, _OF_THE_TALK) or found[0].text == "one":
+    if not found or phrases.is_a(found, _OF_THE_TALK) or found[0].text in ("one", "option", "version", "plan"):
         return (), rest
     if words[0].text == "the" and found[0].text in ("color", "band", "movie", "film", "show", "book", "game"):
         return found[1:], rest

@@ -86,6 +86,19 @@ I go climbing every weekend. => add hobby 'climbing'
 We moved to Enterprise today. => set plan Enterprise @2024-06-12
 I upgraded to the Pro plan yesterday. => set plan Pro @2024-06-11
 Acme is on the Basic plan. => set Acme plan Basic
+Our customer Initech is on the Enterprise plan. => set Initech plan Enterprise
+My friend Dave works at NASA. => set Dave works_at NASA
+I'm the CTO of Initech. => add job 'cto'; add works_at Initech
+I work at Acme's Berlin office. => set works_at Acme
+I live in London during the week. => add lives_in London
+I live in Lyon, work at Globex and have two cats. => set lives_in Lyon; set works_at Globex; add has_pet 'two cats'
+Can you recommend a dentist? I live in Denver. => set lives_in Denver
+I live in Oslo and I still do yoga. => set lives_in Oslo; add hobby 'yoga'
+I live in Oslo. Never mind the typo. => set lives_in Oslo
+I live in Oslo. Scratch that. I live in Rome. => set lives_in Rome
+My dog Rex is allergic to chicken. => add has_pet 'dog named Rex'
+I have a MacBook Pro and the app keeps crashing. => add owns 'macbook pro'
+I don't really like horror films. => add dislikes 'horror films'
 """
 
 NOT_STATED = """
@@ -116,6 +129,15 @@ I have chicken for dinner. | I have a baby shower tomorrow. | I have a pet peeve
 I bought a sandwich. | I bought a bike for my son. | I own the billing service. | I drive a hard bargain.
 I like it. | I like your idea. | I love you. | I like the second one. | I love how this works. | I like to think so.
 I hate to ask, but can you help? | I don't like it when it rains. | I don't love olives. | I'm on a diet plan.
+I used to live in Paris and I still do. | I moved to Lyon in 2015 but left a year later. | I love jazz, not.
+I live in Rome. Actually no, that's my old address. | I work at Globex. Well, I did until last week.
+I bought a laptop but returned it. | Here is the email I got. I'm a recruiter at Meta. | I moved to Paris Street.
+Is this sentence correct? I live in London. | How do you say this in French? I have two brothers. | I like option B.
+I left Sarah. | I left Slack. | I work for Sarah in accounting. | I joined Netflix last month. | I have a bus at 5.
+I accepted a job at Google. | I got a job at Google, starting in September. | I'm a manager on this workspace.
+I go to Duke for my treatment. | We moved to Frankfurt for lower latency. | I'm playing tennis at 5.
+I love waiting on hold. | I like blue for the header. | I have 30 kids in my class. | I live in Building C.
+I'm not at Globex anymore. | I'm at Globex. | I almost left Acme. | I haven't left Acme yet. | I left Acme a voicemail.
 My plan is to leave. | J'habite à Lyon. | 東京に住んでいます | ... | I | my | I am | I love | I moved to
 """
 
@@ -131,6 +153,7 @@ WITH_CONTEXT = """
 I worked there until May => end employer Acme @2024-06-01 #0
 I quit my job. => end employer Acme #0
 i left acme => end employer Acme
+I'm not at Acme anymore. => end employer Acme
 I work at Globex. => set employer Globex
 I visited Globex. I worked there until May. =>
 I don't live in Paris. => end lives_in Paris
@@ -239,5 +262,6 @@ def persona(monkeypatch):
 def test_the_default_embedder_types_words_that_no_list_has(persona):
     asked = request("I moved to Leipzig. I moved to Heroku. I'm a magistrate. I'm a realist. I have a lovebird.")
     assert not persona.local_extractor(None).extract(asked).candidates
+    assert not persona.local_extractor("default").extract(request("I work for Megan.")).candidates
     found = persona.local_extractor("default").extract(asked)
     assert lines(found) == "set lives_in Leipzig; add job 'magistrate'; add has_pet 'lovebird'"
