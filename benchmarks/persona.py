@@ -21,9 +21,9 @@ from whilom.models import Models
 
 FAMILIES = {
     # family: (the data set's relations, Whilom's predicates)
-    "profession or employer": (r"\w+_profession|employed_by_\w+", "job|works_at|works_in|workplace"),
-    "lives in": (r"live_in_\w+", "lives_in|lives_near|home_type"),
-    "origin": ("place_origin", "born_in|grew_up_in|comes_from"),
+    "profession or employer": (r"\w+_profession|employed_by_\w+", r"(\w+_)?(job|works_at|works_in|workplace)"),
+    "lives in": (r"live_in_\w+", r"(\w+_)?lives_in|lives_near|home_type|household"),
+    "origin": ("place_origin", r"born_in|grew_up_in|(\w+_)?comes_from"),
     "school": ("attend_school|school_status", "studies_at|school_status|graduated_from|degree"),
     "marital status": ("marital_status", "marital_status|spouse"),
     "age": ("has_age", "age"),
@@ -31,7 +31,7 @@ FAMILIES = {
     "children or siblings": ("have_chidren|have_sibling", "children|siblings|son|daughter|brother|sister"),
     "owns or vehicle": ("own|have_vehicle", "owns|drives"),
     "hobby, like or favourite": (r"has_hobby|like_\w+|favorite\w*", r"hobby|likes|prefers|favorite_\w+"),
-    "dislike": ("dislike", "dislikes"),
+    "dislike": ("dislike", "dislikes|fears"),
 }
 NOT_CONTENT = re.compile("a|an|the|of|in|on|at|to|for|from|with|and|or|my|me|i|be|am|is|are|do|not|blank")
 STEMMER = Stemmer.Stemmer("english")

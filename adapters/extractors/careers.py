@@ -1,4 +1,4 @@
-"""Rules for work and school."""
+"""Rules for work."""
 
 import re
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from whilom.adapters.extractors import lexicon, phrases
 from whilom.adapters.extractors.lexicon import listed
 from whilom.adapters.extractors.rules import Finding, Match, Op, rule
+from whilom.adapters.extractors.schools import is_school
 from whilom.adapters.extractors.sentences import Words, spelt
 from whilom.engine.extraction import SPEAKER
 from whilom.engine.values import Literal
@@ -13,14 +14,12 @@ from whilom.engine.values import Literal
 _NOT_EMPLOYERS = listed("""
     home night nights day days weekends free money fun peanuts tips hours pace speed scale times least best last first
     work lunch dinner noon midnight people living now years months weeks ages nothing food pay minimum wage commission
-    early late school class
+    early late school class desk computer laptop table level rate loss distance address location
 """)
 _GATHERINGS = listed("""
     call meeting club team gym fitness church party group society reddit tiktok linkedin tinder netflix facebook prime
     costco
 """)
-_FORMER = ("former", "retired", "ex")
-_DEGREE = r"(?:bachelor|master|associate)(?:'?s)?(?: degree)?|degree|phd|doctorate|mba|bsc|msc|diploma"
 
 
 def _employer(match: Match, words: Words, *, sure: bool = True) -> Iterator[Finding]:
@@ -34,10 +33,17 @@ def _employer(match: Match, words: Words, *, sure: bool = True) -> Iterator[Find
         second = phrases.capitals(rest[1:]) if spelt(rest).startswith("and ") else ()
         name = phrases.told([*found, *rest[: len(second) + 1]] if second else found)
         yield Finding("add" if second else "set", "works_at", name)
-    elif phrases.is_a(found, lexicon.WORKPLACES | lexicon.FORCES):
+    elif phrases.is_a(found, lexicon.WORKPLACES | lexicon.FORCES) or (
+        words[0].text in ("a", "an") and sure and _is_premises(match, found)
+    ):
         yield Finding("add", "workplace", phrases.literal(found))
     elif sure and _could_be_name(match, words, found):
         yield Finding("set", "works_at", phrases.told(found))
+
+
+def _is_premises(match: Match, found: Words) -> bool:
+    """Anything that one works "at" is a workplace, save for a pace or a desk. One works "for" people too."""
+    return "for" not in spelt(match.statement.words[:3]).split() and found[-1].text not in _NOT_EMPLOYERS
 
 
 def _could_be_name(match: Match, words: Words, found: Words) -> bool:
@@ -60,7 +66,7 @@ def _jobs(match: Match, words: Words, *, sure: bool, only: bool) -> Iterator[Fin
     """It is `sure` if the verb takes nothing but jobs."""
     listing = list(phrases.nouns(words))
     for at, (found, rest) in enumerate(listing):
-        former = found[0].text in _FORMER
+        former = found[0].text in lexicon.FORMER
         if not (found := found[former:]) or not ((sure and not at) or _is_job(match, found, rest)):
             return
         op: Op = "end" if former else "set" if only and len(listing) == 1 else "add"
@@ -75,10 +81,16 @@ def _is_job(match: Match, found: Words, rest: Words) -> bool:
         return found[0].text in ("head", "director", "professor", "vp", "manager", "teacher") and len(found) > 2
     if phrases.plain(found[:2]) != "real estate" and any(word.text in lexicon.OPINIONS for word in found[:-1]):
         return False
+    if found[-1].text in ("student", "undergraduate", "freshman", "sophomore", "major", "senior", "junior", "graduate"):
+        return False
     return (found[0].text == "professional" and len(found) > 1) or match.kinds.is_job(found)
 
 
-@rule(r"work (?:at|(for))|am employed (?:at|by|with)|my (?:new |current )?employer is", of_others=True)
+@rule(
+    r"(?:work(?: nights| days| weekends)?|have a job(?= at )) (?:at|(for))"
+    r"|am employed (?:at|by|with)|my (?:new |current )?employer is",
+    of_others=True,
+)
 def _works_at(match: Match) -> Iterator[Finding]:
     if (match.groups[0] and _is_boss(match, match.rest)) or not (employers := list(_employer(match, match.rest))):
         return
@@ -108,17 +120,21 @@ def _works_there(match: Match) -> Iterator[Finding]:
         yield Finding("set", "works_at", None)
 
 
-@rule(r"(work) in|(?:am|serve) in", of_others=True)
+@rule(r"(work|my job is|have a job) in|(?:am|serve) in|(work) on(?= an? (?:\S+ )?(?:farm|ranch) )", of_others=True)
 def _works_in(match: Match) -> Iterator[Finding]:
     found, rest = phrases.noun(match.rest)
     if phrases.is_a(found, lexicon.FIELDS if match.groups[0] else lexicon.FORCES):
         yield Finding("add", "works_in", phrases.literal(found))
         yield from _where(match, rest)
-    elif match.groups[0] and phrases.is_a(found, lexicon.WORKPLACES):
+    elif any(match.groups) and phrases.is_a(found, lexicon.WORKPLACES):
         yield Finding("add", "workplace", phrases.literal(found))
 
 
-@rule(r"work as|am employed as|my (?:job|job title|profession|occupation) is(?: as)?(?= an? )", of_others=True)
+@rule(
+    r"(?:work(?: from home| nights)?|am employed|have a job|(?:make|earn) (?:a|my) living) as"
+    r"|my (?:job|job title|profession|occupation) is(?: as)?(?= an? )",
+    of_others=True,
+)
 def _works_as(match: Match) -> Iterator[Finding]:
     if not re.match(r"(?:\S+ as|an? (?:team|group|pair|unit|result)|part|usual|needed|expected) ", spelt(match.rest)):
         yield from _jobs(match, match.rest, sure=match.statement.subject == SPEAKER, only=True)
@@ -146,7 +162,7 @@ def _hired(match: Match) -> Iterator[Finding]:
     link = phrases.plain(match.rest[:1])
     if link == "as":
         yield from _jobs(match, match.rest[1:], sure=True, only=True)
-    elif link in ("at", "for", "by") and not (match.groups[0] and _is_school(phrases.noun(match.rest[1:])[0])):
+    elif link in ("at", "for", "by") and not (match.groups[0] and is_school(phrases.noun(match.rest[1:])[0])):
         yield from _employer(match, match.rest[1:], sure=not match.groups[0])
         if spelt(rest := phrases.noun(match.rest[1:])[1]).startswith("as "):
             yield from _jobs(match, rest[1:], sure=True, only=True)
@@ -161,7 +177,7 @@ def _joined(match: Match) -> Iterator[Finding]:
         return
     service = phrases.plain(found) in lexicon.PRODUCTS - lexicon.COMPANIES or found[-1].text in _GATHERINGS
     service = service or match.kinds.is_person(found)
-    if jobs or (match.statement.when and not service and not _is_school(found)):
+    if jobs or (match.statement.when and not service and not is_school(found)):
         yield Finding("set" if jobs else "add", "works_at", phrases.told(found))
         yield from jobs
 
@@ -185,7 +201,7 @@ def _left(match: Match) -> Iterator[Finding]:
     if named and match.groups[0] and match.kinds.of_name(found) == "place":
         return
     other = match.groups[0] and (phrases.plain(found) in lexicon.PRODUCTS or _is_boss(match, found))
-    yield Finding("end", "works_at", phrases.told(found), if_known=not named or bool(other) or _is_school(found))
+    yield Finding("end", "works_at", phrases.told(found), if_known=not named or bool(other) or is_school(found))
     if named:
         yield Finding("end", "studies_at", phrases.told(found), if_known=True)
     if spelt(rest).startswith("to join "):
@@ -204,72 +220,32 @@ def _status(match: Match) -> Iterator[Finding]:
         yield Finding("set", "employment_status", Literal(match.groups[0].replace(" ", "-")))
 
 
-def _is_school(found: Words) -> bool:
-    if phrases.is_a(found, lexicon.SCHOOLS) or phrases.plain(found) in lexicon.FAMOUS_SCHOOLS:
-        return True
-    return len(found) > 2 and found[0].text in lexicon.SCHOOLS and found[1].text == "of"
-
-
-def _school(words: Words, *, sure: bool) -> str | Literal | None:
-    found = phrases.noun(words)[0]
-    if phrases.plain(found) in lexicon.FAMOUS_SCHOOLS:
-        return phrases.told(found)
-    return phrases.thing(found) if _is_school(found) or (sure and phrases.is_name(found)) else None
-
-
-@rule(r"(study|am enrolled) at|attend|go to|am (?:in|enrolled in)")
-def _studies_at(match: Match) -> Iterator[Finding]:
-    going = re.search(r"\b(?:pick|drop|collect|meetings?|visit|treatments?|appointments?|games?)\b", spelt(match.rest))
-    definite = spelt(match.rest).startswith("the school ")
-    if not going and not definite and (school := _school(match.rest, sure=bool(match.groups[0]))):
-        yield Finding("add", "studies_at", school)
-
-
-@rule(r"study|(major|am majoring) in|my (major) is")
-def _studies(match: Match) -> Iterator[Finding]:
-    for found, rest in phrases.nouns(match.rest):
-        if any(match.groups) or phrases.is_a(found, lexicon.SUBJECTS) or found[-1].text.endswith(("ology", "onomy")):
-            yield Finding("add", "school_status", Literal(f"{phrases.literal(found)} student"))
-            if spelt(rest).startswith("at ") and (school := _school(rest[1:], sure=True)):
-                yield Finding("add", "studies_at", school)
-
-
-@rule(r"am an?(?=(?: \S+){0,3} (?:student|undergraduate|freshman|sophomore|major) )")
-def _student(match: Match) -> Iterator[Finding]:
+@rule(r"teach", of_others=True)
+def _teaches(match: Match) -> Iterator[Finding]:
     found, rest = phrases.noun(match.rest)
-    if not found or found[0].text in lexicon.OPINIONS or found[0].text in _FORMER:
-        return
-    if found[-1].text == "major" and len(found) > 1:
-        yield Finding("add", "school_status", Literal(f"{phrases.literal(found[:-1])} student"))
-    elif found[-1].text in ("student", "undergraduate", "freshman", "sophomore"):
-        yield Finding("add", "school_status", phrases.literal(found))
-    else:
-        return
-    if spelt(rest).startswith("at ") and (school := _school(rest[1:], sure=True)):
-        yield Finding("add", "studies_at", school)
+    if phrases.is_a(found, lexicon.SUBJECTS | lexicon.SCHOOLS | lexicon.PASTIMES) and "to" not in spelt(rest).split():
+        yield Finding("add", "job", Literal(f"{phrases.literal(found)} teacher"))
+    elif spelt(match.rest).startswith("at ") and is_school(phrases.noun(match.rest[1:])[0]):
+        yield Finding("add", "job", Literal("teacher"))
 
 
-@rule(r"graduated(?: from)?", "timeless")
-def _graduated(match: Match) -> Iterator[Finding]:
-    if school := _school(match.rest, sure=True):
-        named = isinstance(school, str)
-        yield Finding(
-            "add", *(("graduated_from", school) if named else ("school_status", Literal(f"{school} graduate")))
-        )
-        yield Finding("end", "studies_at", school, if_known=True)
+@rule(r"(?:run|own and run)(?= (?:an?|my own) )")
+def _runs(match: Match) -> Iterator[Finding]:
+    found = phrases.noun(match.rest[2:] if match.rest[0].text == "my" else match.rest)[0]
+    if phrases.is_a(found, lexicon.WORKPLACES - {"lab", "farm", "agency", "station"}):
+        yield Finding("add", "workplace", phrases.literal(found))
 
 
-@rule(r"dropped out of", "event")
-def _dropped_out(match: Match) -> Iterator[Finding]:
-    if school := _school(match.rest, sure=False):
-        yield Finding("end", "studies_at", school)
+@rule(r"am an? ((?:stay-at-home|stay at home) (?:mom|mum|mother|dad|father|parent))", of_others=True)
+def _keeps_house(match: Match) -> Iterator[Finding]:
+    yield Finding("add", "job", Literal(match.groups[0].replace("stay at home", "stay-at-home")))
 
 
-@rule(rf"(?:have|hold|earned|got) (?:an?|my) ((?:\S+ ){{0,2}}?(?:{_DEGREE}))", "timeless")
-def _degree(match: Match) -> Iterator[Finding]:
-    field = phrases.noun(match.rest[1:])[0] if spelt(match.rest).startswith("in ") else ()
-    if field or not phrases.noun(match.rest)[0]:
-        yield Finding("add", "degree", Literal(match.groups[0] + f" in {phrases.literal(field)}" * bool(field)))
+@rule(r"(?!am |do |have |my )(\w+)")
+def _earns(match: Match) -> Iterator[Finding]:
+    found, rest = phrases.noun(match.rest)
+    if "livelihood" in match.statement.adverbs and not rest and not match.groups[0].endswith("ed"):
+        yield Finding("add", "job", Literal(f"{phrases.gerund(match.groups[0])} {phrases.literal(found)}".strip()))
 
 
 @rule(r"am (?:ex|former)")
@@ -279,6 +255,6 @@ def _was(match: Match) -> Iterator[Finding]:
 
 
 RULES = (
-    *(_was, _works_at, _works_there, _works_in, _works_as, _student, _is_a, _hired, _joined, _became, _left, _lost_job),
-    *(_is_at, _heads, _status, _studies_at, _studies, _graduated, _dropped_out, _degree),
+    *(_was, _works_at, _works_there, _works_in, _works_as, _keeps_house, _is_a, _hired, _joined, _became, _left),
+    *(_lost_job, _is_at, _heads, _status, _teaches, _runs, _earns),
 )

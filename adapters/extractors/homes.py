@@ -8,6 +8,7 @@ from whilom.adapters.extractors.lexicon import listed
 from whilom.adapters.extractors.rules import Finding, Match, rule
 from whilom.adapters.extractors.sentences import Words, spelt
 from whilom.engine.extraction import SPEAKER
+from whilom.engine.values import Literal
 
 _QUARTERS = listed("north south east west northern southern eastern western central downtown rural upstate sunny")
 _FIGURATIVE = listed("""
@@ -63,7 +64,7 @@ def _within(match: Match, words: Words) -> tuple[Words, str | None]:
 
 
 @rule(
-    r"(?:live|reside)(?: alone| with(?: \S+){1,5}?)? (?:in|on)|am (?:based|settled) in|my home is in"
+    r"(?:live|reside)(?: alone| with(?: \S+){1,5}?)? (?:in|on)|am (?:based|settled) in|my (?:home|house) is in"
     r"|(?:rent|share)(?= an? (?:\S+ )?(?:apartment|flat|house))",
     of_others=True,
 )
@@ -80,10 +81,17 @@ def _lives(match: Match) -> Iterator[Finding]:
         yield Finding("add", "home_type", phrases.literal(home))
 
 
-@rule(r"live (?:near|by|close to|next to|outside(?: of)?)")
+@rule(r"(?:live|my (?:home|house) is)(?: right| very)? (?:near|by|close to|next to|outside(?: of)?)")
 def _lives_near(match: Match) -> Iterator[Finding]:
     if found := phrases.noun(match.rest)[0]:
         yield Finding("add", "lives_near", phrases.thing(found))
+
+
+@rule(
+    r"live(?: at home)? (alone|by myself|on my own|with my (?:parents|mom|mum|mother|dad|father|grandparents|family))"
+)
+def _lives_with(match: Match) -> Iterator[Finding]:
+    yield Finding("set", "household", Literal(match.groups[0] if "with" in match.groups[0] else "alone"))
 
 
 @rule(r"live (?:there|here)")
@@ -117,7 +125,8 @@ def _moved_away(match: Match) -> Iterator[Finding]:
 
 
 @rule(
-    r"(was born and raised|was born|grew up|was raised|was brought up) (?:in|on)|(?:am|come) from|my (hometown) is",
+    r"(was born and raised|was born|grew up|was raised|was brought up) (?:in|on)|my (hometown) is"
+    r"|(?:am|come|emigrated|immigrated|hail) from|am a native of",
     "timeless",
     of_others=True,
 )
@@ -130,4 +139,4 @@ def _origin(match: Match) -> Iterator[Finding]:
         yield Finding("add", predicate, found)
 
 
-RULES = (_lives, _lives_near, _lives_there, _moved, _moved_away, _origin)
+RULES = (_lives, _lives_near, _lives_with, _lives_there, _moved, _moved_away, _origin)

@@ -1,4 +1,4 @@
-"""Rules for age, marriage, family, pets, possessions and subscriptions."""
+"""Rules for age, family, pets, possessions and subscriptions."""
 
 import re
 from collections.abc import Iterator
@@ -9,7 +9,6 @@ from whilom.adapters.extractors.rules import Finding, Match, rule
 from whilom.adapters.extractors.sentences import VERBS, Words, spelt
 from whilom.engine.values import Literal
 
-_STATUSES = "married|single|divorced|widowed|engaged|separated"
 _KIN = "|".join(lexicon.RELATIVES)
 _UNREAL = listed(
     "toy stuffed plush imaginary virtual robot hot rubber rental rented borrowed company dream fried roast"
@@ -18,6 +17,7 @@ _PEOPLE = lexicon.CHILDREN | lexicon.SIBLINGS | frozenset(lexicon.RELATIVES)
 _OF_PETS = listed("peeve peeves project projects theory name allergy sitter store shop hate")
 _DEVICES = listed("iphone ipad macbook thinkpad playstation xbox kindle")
 _NOT_KEPT = r"(?:for|to|on|coming|at \d\S*|in (?:my|our|the) (?:class|classroom|group|care|cart|basket)) "
+_KEPT = (lexicon.PETS - listed("chicken fish duck pet")) | listed("car truck motorcycle motorbike")
 _FOOD = listed("chicken fish duck")
 _NOT_PLANS = listed("""
     a same wrong right new old other diet meal payment treatment training workout floor backup original next current
@@ -32,7 +32,7 @@ def _name(match: Match, words: Words) -> str | None:
 
 
 @rule(r"(?:am|my age is)( an?)? (\S+?(?: (?:one|two|three|four|five|six|seven|eight|nine))?)"
-      r"( years? old|-years?-old| yrs old| y/?o)?(?= |$)")  # fmt: skip
+      r"( years? old| years of age|-years?-old| yrs old| y/?o)?(?= |$)")  # fmt: skip
 def _age(match: Match) -> Iterator[Finding]:
     article, figure, unit = match.groups
     age = phrases.number(figure)
@@ -44,34 +44,6 @@ def _age(match: Match) -> Iterator[Finding]:
 def _turned(match: Match) -> Iterator[Finding]:
     if (age := phrases.number(match.groups[0])) and 1 < age < 120 and not match.rest:
         yield Finding("set", "age", age)
-
-
-def _marital(match: Match) -> Iterator[Finding]:
-    status = match.groups[0]
-    link = phrases.plain(match.rest[:1])
-    if link == "to" and status in ("married", "engaged"):
-        if name := phrases.capitals(match.rest[1:]):
-            # "I'm not married to Sam" denies the spouse, and not the marriage.
-            if match.statement.mood != "denied":
-                yield Finding("set", "marital_status", Literal(status))
-            yield Finding("set", "spouse" if status == "married" else "partner", phrases.told(name))
-        elif re.search(r"\b(?:man|woman|guy|girl|sweetheart|friend|wife|husband) ", spelt(match.rest)):
-            yield Finding("set", "marital_status", Literal(status))
-    elif link in ("", ",", "and") or (link == "with" and status not in ("engaged", "separated")):
-        yield Finding("set", "marital_status", Literal(status))
-        if status == "divorced":
-            yield Finding("end", "spouse", None)
-        if link == "with":
-            yield from _belongings(match, match.rest[1:])
-
-
-_married = rule(rf"am (?:newly )?({_STATUSES})")(_marital)
-_got_married = rule(r"got (married|divorced|engaged)", "event")(_marital)
-
-
-@rule(r"am an? (widow|widower|single (?:mom|mum|mother|dad|father|parent|man|woman))")
-def _alone(match: Match) -> Iterator[Finding]:
-    yield Finding("set", "marital_status", Literal("single" if " " in match.groups[0] else "widowed"))
 
 
 @rule(rf"my (?:(?:older|younger|little|big) )?({_KIN})(?:'?s name is| is (?:called|named)|( is))")
@@ -96,7 +68,7 @@ def relative(predicate: str, name: str) -> Finding:
     return Finding("set" if predicate == "spouse" else "add", predicate, name)
 
 
-def _belongings(match: Match, words: Words, *, owned: bool = False) -> Iterator[Finding]:
+def belongings(match: Match, words: Words, *, owned: bool = False) -> Iterator[Finding]:
     """With `owned`, the verb says that they are the speaker's, whatever they are."""
     for found, rest in phrases.nouns(words):
         if any(word.text in _UNREAL for word in found) or re.match(_NOT_KEPT, spelt(rest)):
@@ -106,6 +78,8 @@ def _belongings(match: Match, words: Words, *, owned: bool = False) -> Iterator[
         kind = "" if phrases.is_a(found, _PEOPLE) else match.kinds.of_belonging(found)
         if name and (predicate := lexicon.RELATIVES.get(found[-1].text)):
             yield relative(predicate, name)
+        elif phrases.plain(found) == "twin":
+            yield Finding("add", "siblings", counted)
         elif phrases.is_a(found, lexicon.CHILDREN) and not owned:
             yield Finding("add", "children", counted)
         elif phrases.is_a(found, lexicon.SIBLINGS) and not owned:
@@ -141,19 +115,19 @@ def _has(match: Match) -> Iterator[Finding]:
             "add", "children", Literal("child" if match.rest[0].text == "one" else f"{match.rest[0].text} children")
         )
     elif spelt(match.rest).startswith("no "):
-        yield from (each._replace(op="end", if_known=True) for each in _belongings(match, match.rest[1:]))
+        yield from (each._replace(op="end", if_known=True) for each in belongings(match, match.rest[1:]))
     else:
-        yield from _belongings(match, match.rest)
+        yield from belongings(match, match.rest)
 
 
 @rule(r"own(?! (?:the|up) )")
 def _owns(match: Match) -> Iterator[Finding]:
-    yield from _belongings(match, _unowned(match.rest), owned=True)
+    yield from belongings(match, _unowned(match.rest), owned=True)
 
 
 @rule(r"(?:bought|purchased|(adopted|rescued|got))(?! the )", "timeless")
 def _acquired(match: Match) -> Iterator[Finding]:
-    found = _belongings(match, _unowned(match.rest))
+    found = belongings(match, _unowned(match.rest))
     if not match.statement.when.vague:
         yield from (
             each for each in found if each.predicate == "has_pet" or (each.predicate == "owns" and not match.groups[0])
@@ -161,10 +135,11 @@ def _acquired(match: Match) -> Iterator[Finding]:
 
 
 def _unowned(words: Words) -> Words:
-    return words[2:] if re.match(r"(?:my|our) (?:own|first) ", spelt(words)) else words
+    own = re.match(r"(?:(?:my|our) (?:own |first |(?=home |house )))?", spelt(words))
+    return words[own[0].count(" ") :] if own else words
 
 
-@rule(r"drive(?= an? )|my car is(?= an? )")
+@rule(r"(?:drive|ride(?= an? (?:\S+ )?(?:motorcycle|motorbike|scooter|harley) ))(?= an? )|my car is(?= an? )")
 def _drives(match: Match) -> Iterator[Finding]:
     for found, _ in phrases.nouns(match.rest):
         made = any(word.text in lexicon.MAKES for word in found)
@@ -197,6 +172,33 @@ def _pet_named(match: Match) -> Iterator[Finding]:
     name = [word for word in match.rest if word.text != ","][:1]
     if match.groups[0] in lexicon.PETS and phrases.is_name(name) and not match.statement.words[1].capital:
         yield _pet(match.groups[0], name[0].told)
+
+
+@rule(r"my ((?:\S+ ){1,2}?)(?=(?:is|are|has|have|does|keeps?|loves?|likes?|hates?|needs?|eats?|sleeps?) )(\S+)")
+def _spoken_of(match: Match) -> Iterator[Finding]:
+    if not re.search(
+        r"\b(?:dead|died|gone|passed|sold|stolen|totall?ed|late|old|ex|not mine) ", spelt(match.statement.words)
+    ):
+        yield from _implied(match, match.statement.words[1 : match.groups[0].count(" ") + 1])
+
+
+@rule(r"(?:love|adore|live with) my")
+def _dear(match: Match) -> Iterator[Finding]:
+    yield from _implied(match, phrases.noun(match.rest)[0])
+
+
+def _implied(match: Match, found: Words) -> Iterator[Finding]:
+    """Only by the lists: "my train is late" and "my worker is stuck" are about no belonging."""
+    counted = len(found) == 2 and phrases.number(found[0].text)
+    if (len(found) == 1 or counted) and phrases.is_a(found, _KEPT | (_PEOPLE if counted else frozenset())):
+        yield from (each._replace(implied=True) for each in belongings(match, found))
+
+
+@rule(r"keep|raise")
+def _keeps(match: Match) -> Iterator[Finding]:
+    found, rest = phrases.noun(match.rest)
+    if not rest and len(found) < 3 and phrases.is_a(found, lexicon.PETS) and not found[0].text.endswith("ing"):
+        yield _pet(str(phrases.literal(found)), None)
 
 
 def _tier(words: Words, *, bare: bool) -> str | None:
@@ -236,6 +238,13 @@ def _cancelled(match: Match) -> Iterator[Finding]:
 
 
 RULES = (
-    *(_age, _turned, _married, _got_married, _alone, _relative, _on_plan, _changed_plan, _cancelled, _has, _owns),
-    *(_acquired, _drives, _parted, _pet_died, _pet_name, _pet_named),
+    *(_age, _turned, _relative, _on_plan, _changed_plan, _cancelled, _has, _owns, _acquired, _drives, _parted),
+    *(
+        _pet_died,
+        _pet_name,
+        _pet_named,
+        _spoken_of,
+        _dear,
+        _keeps,
+    ),
 )

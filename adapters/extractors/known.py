@@ -46,6 +46,10 @@ class Known:
         found = [held for held in self.values(subject, predicate) if words <= _words(held.object)]
         return found if len(found) == 1 else []
 
+    def mentions(self, subject: str, predicate: str, value: Value) -> bool:
+        kind = _counted(value)[1].split()[-1]
+        return any(kind in map(phrases.singular, _words(held.object)) for held in self.values(subject, predicate))
+
     def recounted(self, subject: str, predicate: str, value: Value) -> list[Held]:
         """The "two sons" that "three sons" replaces."""
         count, kind = _counted(value)

@@ -29,6 +29,7 @@ JOBS = listed("""
     waitress welder worker writer zookeeper civil_servant team_lead tech_lead product_owner business_owner
 """)
 JOB_ENDINGS = ("ologist", "iatrist", "therapist", "ician", "ographer", "smith")
+FORMER = listed("former retired ex")
 OPINIONS = listed("""
     amateur aspiring avid awful bad big born budding careful casual decent excellent fake fast future good great hard
     hobby hopeless horrible keen lousy messy natural nervous ok okay passionate poor quick real role safe slow terrible
@@ -70,7 +71,7 @@ BREEDS = {
     **dict.fromkeys(listed("kitten kitty maine_coon siamese tabby"), "cat"),
 }  # fmt: skip
 PETS = frozenset(BREEDS) | listed("""
-    bird budgie bunny canary cat chicken chinchilla cockatiel cockatoo dog donkey duck ferret fish frog gecko gerbil
+    bee bird budgie bunny canary cat chicken chinchilla cockatiel cockatoo dog donkey duck ferret fish frog gecko gerbil
     goat goldfish guinea_pig hamster hedgehog hen horse iguana lizard macaw parakeet parrot pet pig pony rabbit rat
     sheep snake tarantula tortoise turtle
 """)
@@ -87,7 +88,10 @@ DWELLINGS = listed("""
     apartment bungalow cabin caravan castle condo cottage dorm dormitory duplex farm farmhouse flat home house
     houseboat housing loft mansion penthouse ranch studio townhouse trailer van villa
 """)
-SETTINGS = listed("city coast country countryside island mountain suburb town village wood")
+SETTINGS = listed("""
+    area beach campus city coast country countryside desert forest hill island lake mountain neighborhood neighbourhood
+    suburb town valley village wood
+""")
 POSSESSIONS = DWELLINGS | listed("""
     aquarium camera canoe cello collection computer console dishwasher drone drum_kit garden guitar ipad iphone kayak
     kindle laptop library macbook piano playstation pool printer saxophone smartphone surfboard tablet telescope
@@ -96,6 +100,8 @@ POSSESSIONS = DWELLINGS | listed("""
 PASTIMES = listed("""
     badminton banjo baseball basketball bass bridge cello chess clarinet cricket dnd drum flute football frisbee golf
     guitar handball hockey lacrosse piano pickleball poker rugby saxophone soccer softball squash tennis trumpet
+    accordion harmonica harp keyboard oboe organ trombone tuba viola sport dart billiard lego puzzle crossword
+    martial_art gymnastic
     ukulele video_game board_game violin volleyball yoga pilates karate judo taekwondo ballet crossfit pottery
 """)
 CHILDREN = listed("child kid son daughter twin triplet stepson stepdaughter stepchild toddler boy girl baby")
@@ -107,6 +113,7 @@ RELATIVES = {
     **dict.fromkeys(("father", "dad"), "father"),
     **{word: word for word in ("son", "daughter", "brother", "sister")},
 }
+KIN = RELATIVES | {"parents": "parents", "family": "family"}
 PLANS = listed("basic business enterprise essentials free growth plus premium pro professional standard starter team")
 COMPANIES = listed("adobe amazon apple facebook google ibm intel meta microsoft netflix openai oracle shopify stripe")
 PRODUCTS = listed("""

@@ -4,7 +4,19 @@ import re
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
-from whilom.adapters.extractors import careers, homes, households, lexicon, sentences, statements, tastes, vocabulary
+from whilom.adapters.extractors import (
+    careers,
+    homes,
+    households,
+    lexicon,
+    marriages,
+    pastimes,
+    schools,
+    sentences,
+    statements,
+    tastes,
+    vocabulary,
+)
 from whilom.adapters.extractors.kinds import Kinds, Nearest
 from whilom.adapters.extractors.known import Held, Known
 from whilom.adapters.extractors.rules import Finding, Op, Rule, first_match
@@ -13,12 +25,18 @@ from whilom.engine import limits, names
 from whilom.engine.extraction import SPEAKER, Candidate, Extraction, ExtractionRequest, Turn
 from whilom.engine.periods.vocabulary import MONTHS, WEEKDAYS
 
-_FAMILIES = (homes.RULES, careers.RULES, households.RULES, tastes.RULES)
+_FAMILIES = (
+    homes.RULES,
+    careers.RULES + schools.RULES,
+    marriages.RULES + households.RULES,
+    tastes.RULES + pastimes.RULES,
+)
 _MACHINES = ("assistant", "ai", "model", "system", "developer")
-_BESIDE = frozenset(("also", "additionally", "part", "part-time"))
+_BESIDE = frozenset(("also", "additionally", "part", "part-time", "sometimes"))
 _PARTED = re.compile(r"\b(?:died|passed|divorced|separated|split|broke|left me|dumped|was) ")
 _LOOK_BACK = 300
 _INNER_NAME = re.compile(r"(?<=[\w,] )[A-Z]\w+")
+_ONLY_ONE = ("mother", "father", "parents", "spouse", "partner")
 _COUNTED = ("children", "siblings", "has_pet")
 
 Interval = tuple[datetime | None, datetime | None]
@@ -65,7 +83,7 @@ class _Reading:
         return next((word for word in found if word not in MONTHS and word not in WEEKDAYS), "")
 
     def _statement(self, statement: Statement) -> Iterator[Candidate]:
-        if statement.relative and not _PARTED.search(sentences.spelt(statement.words)):
+        if statement.relative and statement.subject and not _PARTED.search(sentences.spelt(statement.words)):
             kin = households.relative(statement.relative, statement.subject)
             yield from self._claims(kin, statement._replace(subject=SPEAKER), (None, None))
         if statement.words and statement.words[0].text == "ever" and statement.when.shape in ("since", "for"):
@@ -78,6 +96,9 @@ class _Reading:
                     yield from self._claims(placed[0], statement, placed[1])
 
     def _claims(self, finding: Finding, statement: Statement, interval: Interval) -> Iterator[Candidate]:
+        if not statement.subject:
+            yield from self._of_kin(finding, statement, interval)
+            return
         who = (self._turn.author or SPEAKER) if statement.subject == SPEAKER else statement.subject
         for op, held in list(self._resolved(finding, statement, who)):
             if len(str(held.object)) > limits.LABEL_CHARS or len(held.predicate) > limits.LABEL_CHARS:
@@ -97,9 +118,16 @@ class _Reading:
                 facts=() if held.fact is None else (held.fact,),
             )
 
+    def _of_kin(self, finding: Finding, statement: Statement, interval: Interval) -> Iterator[Candidate]:
+        if finding.predicate in vocabulary.OF_KIN and finding.object is not None:
+            # Another day's "my sister" may be another sister.
+            op = "add" if finding.op == "set" and statement.relative not in _ONLY_ONE else finding.op
+            finding = finding._replace(op=op, predicate=f"{statement.relative}_{finding.predicate}")
+            yield from self._claims(finding, statement._replace(subject=SPEAKER), interval)
+
     def _resolved(self, finding: Finding, statement: Statement, who: str) -> Iterator[tuple[Op, Held]]:
         """Each value keeps the fact or turn that it was taken from, unless this turn says it too."""
-        op, predicate, value, if_known = finding
+        op, predicate, value, if_known, implied = finding
         known = self._known
         if value is None:
             values = known.values(who, predicate)
@@ -110,7 +138,7 @@ class _Reading:
             same = [Held(held.object, held.predicate) for held in known.same(who, predicate, value)]
             found = same or known.described(who, predicate, value)
             yield from ((op, held) for held in found or [Held(value, known.spelling(who, predicate))] * (not if_known))
-        else:
+        elif not (implied and known.mentions(who, predicate, value)):
             if predicate in _COUNTED:
                 yield from (("end", held) for held in known.recounted(who, predicate, value))
             same = known.same(who, predicate, value)
@@ -160,7 +188,7 @@ def _starts_too(statement: Statement) -> bool:
 
 
 def _denies_liking(statement: Statement) -> bool:
-    return statement.words[0].text in ("like", "enjoy", "am")
+    return statement.words[0].text in ("like", "enjoy", "care", "am")
 
 
 def _not_holding(

@@ -20,6 +20,8 @@ class Finding(NamedTuple):
     """None stands for the one value that is known, as in "there" or "my job"."""
     if_known: bool = False
     """It ends the known values that it describes, and is nothing if there are none."""
+    implied: bool = False
+    """It is taken for granted, as the cat is in "my cat snores", and adds nothing to a known value."""
 
 
 class Match(NamedTuple):

@@ -74,7 +74,8 @@ _TAKEN_BACK = re.compile(
     r"\b(?:(?:actually,? no|no,? wait|wait,? no)(?! *\w)|no,? wait(?= i )|scratch that"
     r"|(?:ignore that|never ?mind|not any ?(?:more|longer))\W*$"
     r"|that(?:'s| is| was) (?:wrong|not (?:true|right)|my old)|i (?:did|was|used to)(?: until|\W*$)|still (?:do|am)\W*$"
-    r"|(?:but|and|then) (?:i |we |have |then |since ){0,3}(?:returned|sold|left|quit|moved (?:back|away|out)|came back)"
+    r"|(?:but|and|then) (?:i |we |have |then |since ){0,3}"
+    r"(?:returned|sold|left|quit|divorced|separated|moved (?:back|away|out)|came back)"
     r"(?: it| them| again)?(?: \S+ \S+ later| soon after| since|\W*$))",
     re.IGNORECASE,
 )

@@ -29,7 +29,7 @@ class Statement(NamedTuple):
     plural: bool = False
     perfect: bool = False
     relative: str = ""
-    """What the subject is to the speaker, as in "my sister Anna"."""
+    """What the subject is to the speaker, as in "my sister Anna". For "my sister" alone, the subject is empty."""
 
 
 _OPENERS = re.compile(
@@ -41,9 +41,13 @@ _OPENERS = re.compile(
 _ADVERBS = listed("""
     absolutely actually additionally already also always anymore both currently definitely finally genuinely just
     mostly nowadays now officially often only originally part-time full-time presently really recently remotely
-    simply still usually too totally truly happily lol haha btw
+    simply sometimes still usually too totally truly happily lol haha btw
 """)
-_IDIOMS = re.compile(r"(?:as well|any more|any longer|these days|right now|at the moment|part time|full time) ")
+_IDIOMS = re.compile(
+    r"(?:as well|any more|any longer|these days|right now|at the moment|part time|full time"
+    r"|(?P<leisure>(?:in|during) my (?:spare|free) time|for fun|as a hobby)|(?P<livelihood>for a living)"
+    r"|(?P<sometimes>on (?:the )?weekends|by day|in the (?:evenings|mornings)|every \w+)(?= i )) "
+)
 _SAME = {"as": "also", "too": "also", "any": "anymore", "these": "now", "right": "now", "at": "currently"}
 _PRESENT = {
     **dict.fromkeys(("is", "are", "be"), "am"),
@@ -51,6 +55,7 @@ _PRESENT = {
     "does": "do",
     "studies": "study",
     "goes": "go",
+    "teaches": "teach",
     "were": "was",
     **{f"{verb}s": verb for verb in listed("live work own drive like love enjoy hate dislike attend come reside")},
 }
@@ -72,6 +77,9 @@ _PAST = {
 _EVENTS = listed("moved relocated joined left quit resigned started bought sold adopted graduated retired switched")
 _PASSIVES = listed("born raised brought laid fired let made hired promoted")
 _ACQUAINTANCES = listed("friend colleague coworker boss manager neighbor neighbour cousin customer client")
+_OF_KIN = re.compile(
+    r"(?:(?:is|are) (?:an?|from|based|living|working)|are \w+s|lives?|works?|teach(?:es)?|moved|used to|no longer) "
+)
 _EARLIER = listed("in as at back during years long")
 _NOT_NAMES = _EARLIER | listed("""
     he she it they you this that these those there here who what which everyone everybody nobody someone somebody
@@ -99,6 +107,7 @@ def read(clauses: list[Clause], text: str, at: datetime) -> Iterator[Statement]:
                 before = None
                 continue
             found = found._replace(subject=before.subject, plural=before.plural, span=(before.span[0], found.span[1]))
+            found = found if found.subject else found._replace(relative=before.relative)
         elif not (found := _with_subject(found, first=clause is clauses[0])).words:
             # "In college, I moved to Lyon" is set in a time that can't be told.
             before, lead = None, When(vague=words[0].text in _EARLIER)
@@ -129,9 +138,9 @@ def _without_adverbs(words: Words) -> tuple[frozenset[str], Words]:
     at = 0
     while at < len(words):
         word = words[at]
-        idiom = _IDIOMS.match(spelt(words[at : at + 3]))
+        idiom = _IDIOMS.match(spelt(words[at : at + 4]))
         if idiom or (word.text in _ADVERBS and not (word.capital and at and word.told.istitle())):
-            adverbs.add(_SAME.get(word.text, word.text))
+            adverbs.add((idiom and idiom.lastgroup) or _SAME.get(word.text, word.text))
         else:
             kept.append(word)
         at += idiom[0].count(" ") if idiom else 1
@@ -146,7 +155,7 @@ def _with_subject(found: Statement, *, first: bool) -> Statement:
         return found._replace(words=words[1:], plural=opening == "we")
     if opening in ("my", "our"):
         return _owned(found._replace(words=[words[0]._replace(text="my"), *words[1:]], plural=opening == "our"))
-    if re.search(r" (?:is|are) my favorite ", spelt(words)):
+    if re.search(r" (?:is|are) my (?:favorite|preferred|hobby|passion) ", spelt(words)):
         return found
     # Chat drops its "I", but most verbs without one would be orders.
     if first and (opening == "moved" or spelt(words).startswith("love to ")) and (found.adverbs or opening == "love"):
@@ -161,11 +170,13 @@ def _with_subject(found: Statement, *, first: bool) -> Statement:
 
 def _owned(found: Statement) -> Statement:
     opening = re.match(r"my (?:(?:older|younger|little|big|eldest|oldest|youngest|twin) )?(\w+) ", spelt(found.words))
-    if not opening or not (opening[1] in lexicon.RELATIVES or opening[1] in _ACQUAINTANCES):
+    if not opening or not (opening[1] in lexicon.KIN or opening[1] in _ACQUAINTANCES):
         return found
     rest = [word for word in found.words[opening[0].count(" ") :] if word.text != ","]
     if [word.text for word in rest[:2]] == ["and", "i"]:
         return found._replace(words=rest[2:], plural=True)
+    if opening[1] in lexicon.KIN and not found.plural and _OF_KIN.match(spelt(rest)):
+        return found._replace(subject="", words=rest, relative=lexicon.KIN[opening[1]])
     name = phrases.capitals(rest)
     if not name or "'" in name[-1].text or name[0].text in VERBS:
         return found

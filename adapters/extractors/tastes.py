@@ -1,4 +1,4 @@
-"""Rules for likes, dislikes, favourites and hobbies."""
+"""Rules for likes, dislikes, fears and favourites."""
 
 import re
 from collections.abc import Iterator
@@ -20,18 +20,16 @@ _OF_THE_TALK = listed("""
     answer approach change draft idea look option part plan point proposal reply response result solution sound
     suggestion version way
 """)
-_UNIQUE = listed("beach ocean sea outdoors mountain countryside rain snow cold heat sun theater theatre opera gym dark")
-_MUSIC = listed(
-    "music jazz rock metal rap pop blues country classical techno reggae opera hip-hop hip_hop punk podcast"
-)
-_ACTIVITIES = listed("""
-    bowling camping climbing crocheting cycling dancing fishing gardening golfing hiking hunting jogging kayaking
-    knitting meditating sailing sewing skating skiing snowboarding surfing swimming volunteering
+_UNIQUE = listed("""
+    beach ocean sea outdoors mountain countryside rain snow cold heat sun theater theatre opera gym dark winter summer
+    spring autumn fall zoo ballet dentist
 """)
+_PAIRS = listed("rock_and_roll rhythm_and_blues drum_and_bass fish_and_chips mac_and_cheese macaroni_and_cheese")
+_DEGREES = lexicon.OPINIONS | listed("huge massive lifelong long longtime long-time true loyal new")
 _LINKS = listed("to with in on at for about out")
 
 
-def _objects(words: Words) -> Iterator[str | Literal]:
+def objects(words: Words) -> Iterator[str | Literal]:
     infinitive = spelt(words).startswith("to ")
     while words:
         if words[0].text == "to":
@@ -52,7 +50,13 @@ def _objects(words: Words) -> Iterator[str | Literal]:
 
 
 def _thing(words: Words) -> tuple[Words, Words]:
+    lead = re.match(r"(?:all (?:(?:kinds|types|sorts) of )?(?!the |of )|the (?:taste|flavou?r) of )?", spelt(words))
+    words = words[lead[0].count(" ") :] if lead else words
     found, rest = phrases.noun(words)
+    if len(found) == 1 and lead and lead[0] and phrases.number(found[0].text):
+        return (), rest
+    if phrases.plain(words[:3]) in _PAIRS:
+        return words[:3], words[3:]
     if not found or phrases.is_a(found, _OF_THE_TALK) or found[0].text in ("one", "option", "version", "plan"):
         return (), rest
     if words[0].text == "the" and found[0].text in ("color", "band", "movie", "film", "show", "book", "game"):
@@ -63,6 +67,8 @@ def _thing(words: Words) -> tuple[Words, Words]:
 
 def _activity(words: Words) -> tuple[Words, Words]:
     """A verb with its object: "listening to jazz"."""
+    if re.match(r"be(?:ing)? (?:outdoors|outside|alone|late|active) ", spelt(words)):
+        return words[:2], words[2:]
     if words[0].text in _IDLE_VERBS or not phrases.noun(words[:1])[0]:
         return (), words
     start = 1 + (len(words) > 1 and words[1].text in _LINKS)
@@ -81,25 +87,42 @@ def _activity(words: Words) -> tuple[Words, Words]:
 
 @rule(
     r"(?:ever )?(?:like|love|enjoy|adore)|am (?:into|fond of|passionate about|obsessed with|crazy about|keen on)"
+    r"|have a passion for|am a sucker for"
     r"|am an? (?:\S+ )?(?:fan|lover) of"
 )
 def _likes(match: Match) -> Iterator[Finding]:
-    for liked in _objects(match.rest):
+    for liked in objects(match.rest):
         if match.statement.mood == "denied":
             yield from _taste("dislikes", "likes", liked)
         else:
             yield from _taste("likes", "dislikes", liked)
 
 
-@rule(r"(?:ever )?(?:hate|dislike|detest|despise|loathe)|can not (?:stand|bear)")
+@rule(
+    r"(?:ever )?(?:hate|dislike|detest|despise|loathe)|can not (?:stand|bear)|have never (?:liked|enjoyed)"
+    r"|my least favorite \w+ is"
+)
 def _dislikes(match: Match) -> Iterator[Finding]:
-    for disliked in _objects(match.rest):
+    for disliked in objects(match.rest):
         yield from _taste("dislikes", "likes", disliked)
+
+
+@rule(r"care for")
+def _cares(match: Match) -> Iterator[Finding]:
+    """Only its denial is about taste."""
+    if match.statement.mood == "denied":
+        yield from _likes.read(match)
+
+
+@rule(r"am (?:\w+ly |very )?(?:afraid|scared|terrified|frightened) of|have an? (?:\w+ )?(?:fear|phobia) of")
+def _fears(match: Match) -> Iterator[Finding]:
+    # "I'm afraid of breaking the build" is a worry of the moment.
+    yield from (Finding("add", "fears", value) for value in objects(match.rest) if not re.match(r"\w+ing ", str(value)))
 
 
 @rule(r"prefer")
 def _prefers(match: Match) -> Iterator[Finding]:
-    yield from (Finding("add", "prefers", value) for value in _objects(match.rest))
+    yield from (Finding("add", "prefers", value) for value in objects(match.rest))
 
 
 def _taste(predicate: str, opposite: str, value: str | Literal) -> Iterator[Finding]:
@@ -107,31 +130,32 @@ def _taste(predicate: str, opposite: str, value: str | Literal) -> Iterator[Find
     yield Finding("end", opposite, value, if_known=True)
 
 
-@rule(r"am an? (?:big|huge|massive|avid|lifelong)(?=(?: \S+){1,3} (?:fan|lover) )")
+@rule(r"am an?(?: big| huge| massive| avid| lifelong| die-?hard)?(?=(?: \S+){1,3} (?:fan|lover) )")
 def _fan(match: Match) -> Iterator[Finding]:
     found = phrases.noun(match.rest)[0]
-    if len(found) > 1 and found[-1].text in ("fan", "lover"):
+    if len(found) > 1 and found[-1].text in ("fan", "lover") and found[0].text not in _DEGREES:
         yield Finding("add", "likes", phrases.thing(found[:-1]))
 
 
 @rule(
-    r"my (?:all-time |all time )?favorite (?:(?:kind|type|sort|genre) of )?"
+    r"my (?:all-time |all time |two |three )?favorite (?:(?:kind|type|sort|genre) of )?"
     r"((?:\w+ )?\w+?)(?: to \w+| of all time)? (is|are)"
 )
 def _favourite(match: Match) -> Iterator[Finding]:
     words = match.rest[1:] if phrases.told(match.rest[:1]) == "the" else match.rest
-    yield from _favourites(match.groups[0], list(_objects(words)), several=match.groups[1] == "are")
+    yield from _favourites(match.groups[0], list(objects(words)), several=match.groups[1] == "are")
 
 
-@rule(r"(?=(?:\S+ ){1,5}(?:is|are) my favorite \w+ (?:\w+ )?$)\S+")
+@rule(r"(?=(?:\S+ ){1,5}(?:is|are) my (?:favorite|preferred) (?:\w+ ){0,2}(?:of all time )?$)\S+")
 def _favourite_last(match: Match) -> Iterator[Finding]:
     words = match.statement.words
     verb = next(at for at, word in enumerate(words) if word.text in ("is", "are"))
     found, rest = phrases.noun([words[0]._replace(told=words[0].text), *words[1:verb]])
     if found and not rest:
-        named = len(found) > 1 and phrases.is_name(words[:verb])
+        named = verb > 1 and phrases.is_name(words[:verb])
         value = phrases.told(words[:verb]) if named else phrases.literal(found)
-        yield from _favourites(phrases.plain(words[verb + 3 :]), [value], several=False)
+        kind = phrases.plain(words[verb + 3 :]).removesuffix("of all time").strip() or "thing"
+        yield from _favourites(kind, [value], several=words[verb].text == "are")
 
 
 def _favourites(kind: str, values: list[str | Literal], *, several: bool) -> Iterator[Finding]:
@@ -146,55 +170,4 @@ def _favourites(kind: str, values: list[str | Literal], *, several: bool) -> Ite
     yield from (Finding(op, FAVOURITE + kind.replace(" ", "_"), value) for value in values)
 
 
-@rule(r"my (?:main )?(?:hobby is|hobbies (?:are|include))|took up")
-def _hobby(match: Match) -> Iterator[Finding]:
-    for value in _objects(match.rest):
-        if match.statement.words[0].text == "my" or str(value).endswith("ing") or str(value) in lexicon.PASTIMES:
-            yield Finding("add", "hobby", value)
-
-
-@rule(r"(?:ever )?(?:play|do|practice|practise)")
-def _plays(match: Match) -> Iterator[Finding]:
-    for found, _ in phrases.nouns(match.rest):
-        if phrases.is_a(found, lexicon.PASTIMES):
-            yield Finding("add", "hobby", phrases.literal(found))
-
-
-@rule(r"collect(?! (?:the|a|an) )")
-def _collects(match: Match) -> Iterator[Finding]:
-    found, rest = phrases.noun(match.rest)
-    if found and not rest and not match.statement.plural and not phrases.is_a(found, listed("data log metric payment")):
-        yield Finding("add", "hobby", Literal(f"collecting {phrases.literal(found)}"))
-
-
-@rule(r"listen(?= to (?!the |an? ))")
-def _listens(match: Match) -> Iterator[Finding]:
-    for found, _ in phrases.nouns(match.rest[1:]):
-        if phrases.is_a(found, _MUSIC):
-            yield Finding("add", "likes", phrases.literal(found))
-
-
-@rule(r"(?:go (?=\w+ing )|take (?=\w+ (?:lessons|classes) ))?(\w+)")
-def _practises(match: Match) -> Iterator[Finding]:
-    verb, word = match.statement.words[0].text, match.groups[0]
-    activity = word if verb in ("go", "take") else phrases.gerund(word)
-    habit = not match.rest or re.search(
-        r"^(?:at|in|on|for|with) |\b(?:every|daily|regularly|a week) ", spelt(match.rest)
-    )
-    if (verb == "take" and word != verb) or (activity in _ACTIVITIES and habit):
-        yield Finding("add", "hobby", Literal(activity))
-
-
-RULES = (
-    _prefers,
-    _listens,
-    _practises,
-    _likes,
-    _dislikes,
-    _fan,
-    _favourite,
-    _favourite_last,
-    _hobby,
-    _plays,
-    _collects,
-)
+RULES = (_prefers, _likes, _dislikes, _cares, _fears, _fan, _favourite, _favourite_last)

@@ -16,6 +16,7 @@ PREDICATES = {
     "lives_in": Predicate(0.8, "resides in, residence, place of residence, home city, current city, based in"),
     "lives_near": Predicate(0.4),
     "home_type": Predicate(0.5, "housing, dwelling"),
+    "household": Predicate(0.5),
     "born_in": Predicate(0.6, "birthplace, place of birth, birth place"),
     "grew_up_in": Predicate(0.6, "raised in, hometown, home town"),
     "comes_from": Predicate(0.6, "place of origin"),
@@ -43,6 +44,7 @@ PREDICATES = {
     "has_pet": Predicate(0.6, "pets, owns pet"),
     "likes": Predicate(0.4, "like, enjoys, loves, fond of"),
     "dislikes": Predicate(0.5, "dislike, hates"),
+    "fears": Predicate(0.5, "afraid of, scared of, phobia"),
     "prefers": Predicate(0.5, "preference, preferences"),
     "hobby": Predicate(0.5, "hobbies, pastime"),
     "owns": Predicate(0.5, "possesses, possession, possessions, owner of"),
@@ -51,10 +53,12 @@ PREDICATES = {
 }
 FAVOURITE = "favorite_"
 """Followed by the speaker's own word, as in `favorite_food`."""
+OF_KIN = ("job", "works_at", "works_in", "workplace", "lives_in", "comes_from")
+"""What is kept of a relative who isn't named, as the speaker's `father_job`."""
 
 
 def importance(predicate: str) -> float:
-    return PREDICATES["likes" if predicate.startswith(FAVOURITE) else predicate].importance
+    return PREDICATES.get(predicate, PREDICATES["likes"]).importance
 
 
 def own_name(predicate: str) -> str | None:

@@ -98,6 +98,40 @@ I live in Oslo. Never mind the typo. => set lives_in Oslo
 I live in Oslo. Scratch that. I live in Rome. => set lives_in Rome
 My dog Rex is allergic to chicken. => add has_pet 'dog named Rex'
 I have a MacBook Pro and the app keeps crashing. => add owns 'macbook pro'
+My sister is a nurse and works at Globex. => add sister_job 'nurse'; add sister_works_at Globex
+My husband works at Globex and loves jazz. => set spouse_works_at Globex
+My parents live in Cork and I live in Dublin. => set parents_lives_in Cork; set lives_in Dublin
+I live alone. => set household 'alone'
+I'm a native of Peru. => add comes_from Peru
+On weekends I work at Tesco. => add works_at Tesco
+I work at a vineyard. => add workplace 'vineyard'
+I run a bakery. => add workplace 'bakery'
+I teach math. => add job 'math teacher'
+I fix cars for a living. => add job 'fixing cars'
+I'm a stay-at-home mom. => add job 'stay-at-home mom'
+I'm in my last year of college. => add studies_at 'college'
+I just started college. => add studies_at 'college'
+I'm a college graduate. => add school_status 'college graduate'
+I married Sam in 2015. => set spouse Sam @2015-01-01; set marital_status 'married' @2015-01-01
+I have a wife and two kids. => set marital_status 'married'; add children 'two kids'
+I've never been married. => set marital_status 'never married'
+I have a boyfriend. => set marital_status 'in a relationship'
+My wife died last year. => set marital_status 'widowed' @2023-01-01
+I'm a single mother of two boys. => set marital_status 'single'; add children 'two boys'
+I have a twin. => add siblings 'twin'
+My cat sleeps all day. => add has_pet 'cat'
+I keep bees. => add has_pet 'bees'
+In my spare time I restore old radios. => add hobby 'restoring old radios'
+I spend most weekends hiking. => add hobby 'hiking'
+Photography is my hobby. => add hobby 'photography'
+I'm an avid reader. => add hobby 'reading'
+I sing in a choir. => add hobby 'singing in a choir'
+I used to run every morning. => end hobby 'running'
+The Hobbit is my favorite book of all time. => set favorite_book The Hobbit
+I like all kinds of music. => add likes 'music'
+I love rock and roll. => add likes 'rock and roll'
+I don't care for opera. => add dislikes 'opera'
+I'm terrified of spiders. => add fears 'spiders'
 I don't really like horror films. => add dislikes 'horror films'
 """
 
@@ -120,7 +154,9 @@ We moved to Postgres. | I moved to Fedora. | I moved to the couch. | Everyone li
 I work at home. | i work at night | I work for free. | I work for myself. | I'm working at Starbucks today.
 I worked at Globex yesterday. | I left Acme at 5pm. | I left the office. | I left Paris yesterday. | I quit smoking.
 I joined Zoom today. | I joined Sarah for lunch. | I'm from accounting. | I worked there until May.
-My sister is a nurse and works at Globex. | My brother moved to Rome and joined Globex in May. | He lives in Rome.
+He lives in Rome. | My mother is a saint. | My dog is dead. | I run every query twice. | I read two books last week.
+I work at a fast pace. | I have a job for Tom. | I came from London. | I like all three. | I'm a big fan.
+I married Sam in 2015 but we divorced. | I care for my mother. | I'm afraid of losing my data. | I keep seeing dogs.
 I know Tom moved to Rome and joined Globex in May. | My wife Anna passed away. | My wife is French.
 I'm a terrible cook. | I'm a bit tired. | I'm a mess. | I'm not a doctor. | I'm an aspiring actor. | I'm the driver.
 I'm 5 minutes away. | I'm 100% sure. | I am 6 feet tall | I'm not married. | I'm engaged in research.
@@ -138,6 +174,7 @@ I accepted a job at Google. | I got a job at Google, starting in September. | I'
 I go to Duke for my treatment. | We moved to Frankfurt for lower latency. | I'm playing tennis at 5.
 I love waiting on hold. | I like blue for the header. | I have 30 kids in my class. | I live in Building C.
 I'm not at Globex anymore. | I'm at Globex. | I almost left Acme. | I haven't left Acme yet. | I left Acme a voicemail.
+My husband died laughing. | I'm in a relationship with a vendor.
 My plan is to leave. | J'habite à Lyon. | 東京に住んでいます | ... | I | my | I am | I love | I moved to
 """
 
@@ -163,6 +200,7 @@ I moved to Spain. => set lives_in Spain
 I hate jazz. => add dislikes 'jazz'; end likes 'jazz'
 My dog died. => end has_pet 'beagle (dog) named Rex' #3
 My cat died. =>
+My dog loves the beach. =>
 I have three sons. => end children 'two sons' #4; add children 'three sons'
 I cancelled my subscription. => end plan Pro #5
 """
