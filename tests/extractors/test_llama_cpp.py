@@ -4,12 +4,11 @@ import json
 
 import pytest
 
+import whilom
 from support import llama_server
 from support.parts import unavailable
-from support.turns import request
-from whilom import ModelError
+from whilom import ModelError, OpenAIModel
 from whilom.adapters.language import prompts
-from whilom.language import Language, OpenAIModel
 
 
 class Overheard(OpenAIModel):
@@ -29,13 +28,19 @@ def server():
 
 def test_a_real_server_keeps_to_the_schema_and_its_faults_are_understood(server):
     model = Overheard("smollm2", base_url=server.url, api_key=server.key, timeout=600, max_tokens=600)
-    found = Language(model).extractor().extract(request("I left Acme in March.", facts=[("works_at", "Acme")]))
+    with whilom.open(":memory:", embedder=None, extractor=model) as mem:
+        mem.set("Priya", "works_at", "Acme", valid_from="2020-01-01")
+        # So small a model can only follow the prompt's own example.
+        turn = mem.remember("I worked there until May.", author="Priya", at="2024-06-12", extract=True)
+        assert (turn.extraction.errors, mem.jobs()) == ((), [])
+        assert not mem.facts("Priya", "works_at")
 
     claims = json.loads(model.heard.text)["claims"]
     assert {tuple(claim) for claim in claims} == {tuple(prompts.SCHEMA["properties"]["claims"]["items"]["required"])}
-    assert [claim.turns for claim in found.candidates if claim.object == "Acme"][:1] == [("t0",)]
-    assert found.tokens.input > len(prompts.INSTRUCTIONS) / 6
-    assert found.tokens.output > 20
+    proposed = [verdict.candidate for verdict in turn.extraction.verdicts]
+    assert [claim.turns for claim in proposed if claim.object == "Acme"][:1] == [(turn.id,)]
+    assert model.heard.tokens.input > len(prompts.INSTRUCTIONS) / 6
+    assert model.heard.tokens.output > 20
 
     plain = OpenAIModel("smollm2", base_url=server.url, api_key=server.key, timeout=600)
     with pytest.raises(ModelError, match="cut off") as raised:

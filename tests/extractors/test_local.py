@@ -303,3 +303,14 @@ def test_the_default_embedder_types_words_that_no_list_has(persona):
     assert not persona.local_extractor("default").extract(request("I work for Megan.")).candidates
     found = persona.local_extractor("default").extract(asked)
     assert lines(found) == "set lives_in Leipzig; add job 'magistrate'; add has_pet 'lovebird'"
+
+
+def test_the_benchmark_counts_a_claim_right_only_with_the_labels_family_and_a_word_of_its_object(persona):
+    rows = [
+        ("i have two dogs and a cat.", "have_pet", "2 dog"),
+        ("i like dogs.", "have_pet", "dog"),
+        ("i feel old.", "has_age", "old"),
+        ("i love hummus.", "other", "vegan"),
+    ]
+    score = persona.score([persona.Sentence(text, [tuple(label)]) for text, *label in rows], LocalExtractor())
+    assert (score.precision, score.recall, len(score.others)) == (1 / 3, 1 / 3, 1)
