@@ -1,11 +1,10 @@
 """The time that a clause gives, resolved against that of its turn."""
 
+import calendar
 import re
 import typing
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
-
-from dateutil.relativedelta import relativedelta
 
 from whilom.adapters.extractors import phrases
 from whilom.adapters.extractors.lexicon import listed
@@ -78,6 +77,9 @@ def _earlier(at: datetime, count: int | None, unit: str) -> datetime | None:
     if count is None:
         return None
     try:
-        return at - relativedelta(months=count * {"year": 12, "month": 1}.get(unit, 0), weeks=count * (unit == "week"))
+        if unit == "week":
+            return at - timedelta(weeks=count)
+        year, month = divmod(at.year * 12 + at.month - 1 - count * (12 if unit == "year" else 1), 12)
+        return at.replace(year, month + 1, min(at.day, calendar.monthrange(year, month + 1)[1]))
     except (ValueError, OverflowError):
         return None

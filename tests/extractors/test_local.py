@@ -39,6 +39,7 @@ I work at Bank of America as a teller. => set works_at Bank of America; set job 
 I also work at Globex. => add works_at Globex
 I'm working at Starbucks. => add works_at Starbucks
 I've been working at Initech for 3 years => set works_at Initech @2021-06-12
+I've lived in Leeds for six months. => set lives_in Leeds @2023-12-12
 I work at a hospital. => add workplace 'hospital'
 I work in marketing. => add works_in 'marketing'
 I'm a nurse at St. Mary's. => add job 'nurse'; set works_at St. Mary's
