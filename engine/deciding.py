@@ -140,15 +140,17 @@ def check_standing(tx: Reader, read: Collection[Record]) -> None:
 def carry_out(ledger: Ledger, rulings: Sequence[Ruling]) -> tuple[list[Verdict], list[Told]]:
     # Unguarded, so that an end of what holds in a wider scope is kept in its own, where it can be shared.
     told = ledger.tell([draft for ruling in rulings for draft in ruling.drafts], guarded=False)
-    held = {one.record.id for one in told if not one.duplicate and not Lens().counts(one.record)}
-    scrubbed = {one.record.id: one.scrubbed for one in told}
-    verdicts = [
-        verdict.model_copy(
-            update={"quarantined": verdict.id in held, "scrubbed": model.Tally(scrubbed.get(verdict.id or "", {}))}
-        )
-        for verdict, _ in rulings
-    ]
-    return verdicts, told
+    stored = {one.record.id: one for one in told}
+    return [_as_stored(ruling, stored.get(ruling.verdict.id or "")) for ruling in rulings], told
+
+
+def _as_stored(ruling: Ruling, told: Told | None) -> Verdict:
+    if told is None:
+        return ruling.verdict
+    if not Lens(min_trust=UNTRUSTED).counts(told.record):
+        ruling = remarked(ruling, "It has no effect, since it is restricted or a source is retracted.")
+    held = trust.effective(told.record) < STANDARD
+    return ruling.verdict.model_copy(update={"quarantined": held, "scrubbed": model.Tally(told.scrubbed)})
 
 
 class Standing:
@@ -177,6 +179,16 @@ class Standing:
     def is_rivalled(self, draft: Record, related: Sequence[Record]) -> bool:
         canonical = self._canonical[self._slot[draft.id]]
         return any(canonical(claim.object_key) != canonical(draft.object_key) for claim in related)
+
+    def is_overtaken(self, draft: Record, at: int) -> bool:
+        """Whether a claim that begins after it, and by `at`, holds then and says otherwise."""
+        if draft.op == "add" or draft.valid_to != OPEN:
+            return False
+        holding = self.related(draft._replace(op="set", valid_from=at))
+        later = [claim for claim in holding if (claim.valid_from or 0) > (draft.valid_from or 0)]
+        if draft.op == "end":
+            return any(draft.object is None or not self.is_rivalled(draft, [claim]) for claim in later)
+        return self.is_rivalled(draft, [claim for claim in later if claim.op != "add"])
 
     def accept(self, ruling: Ruling) -> None:
         for draft in ruling.drafts:

@@ -59,6 +59,8 @@ class Judge:
             held = "it would end a verified fact"
         if claim.op == "end" and not related and self._holds_wider(claim):
             ruling = deciding.remarked(ruling, "The fact is a wider scope's, and stays until this claim is shared.")
+        if self._standing.is_overtaken(claim, max(self._shown[id].at or 0 for id in candidate.turns)):
+            ruling = deciding.remarked(ruling, "It changes only the past, since a claim that begins later holds now.")
         return deciding.quarantined(ruling, held)
 
     def _displaces_verified(self, claim: Record, related: Sequence[Record]) -> bool:

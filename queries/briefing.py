@@ -1,7 +1,7 @@
 """What an extractor is shown beside the turns: the predicates and related facts that their scope sees."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from whilom.engine import names, times, turns, words
@@ -45,11 +45,17 @@ def brief(tx: Reader, episodes: Sequence[Record], scrub: Callable[[str], str]) -
         )
         for episode in episodes
     )
-    speakers = [names.entity_key(name) for name in map(turns.speaker, episodes) if name]
+    speakers = {names.entity_key(name): name for name in map(turns.speaker, episodes) if name}
     spoken = [turn.text for turn, episode in zip(told, episodes, strict=True) if not turns.by_assistant(episode)]
     subjects = list(dict.fromkeys([*speakers, *_named(tx, spoken)]))
     said_at = [episode.at or 0 for episode in episodes]
-    known = finder.facts([Match(subject) for subject in subjects])
+    # An extractor knows of no alias, so the speaker's facts must have the name that the turn has.
+    own = {
+        edge: edge._replace(subject=name, subject_key=key)
+        for key, name in speakers.items()
+        for edge in finder.facts([Match(key)])
+    }
+    known = [own.get(edge, edge) for edge in finder.facts([Match(subject) for subject in subjects])]
     current = [edge for edge in known if edge.valid_from <= max(said_at) and edge.valid_to > min(said_at)]
     edges = _most_related(current, speakers, words.words(" ".join(spoken)))
     edges = [edge for edge in edges if all(scrub(text) == text for text in (edge.subject, edge.object[2:]))]
@@ -71,7 +77,7 @@ def _runs(text: str) -> Iterator[str]:
             yield text[first.start() : last.end()]
 
 
-def _most_related(edges: Sequence[Edge], speakers: Sequence[str], said: set[str]) -> list[Edge]:
+def _most_related(edges: Sequence[Edge], speakers: Collection[str], said: set[str]) -> list[Edge]:
     def rank(edge: Edge) -> tuple[bool, bool, int]:
         return said.isdisjoint(words.words(edge.object[2:])), edge.subject_key not in speakers, -edge.valid_from
 

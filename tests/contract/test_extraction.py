@@ -57,6 +57,26 @@ def test_leaving_ends_the_fact_and_keeps_its_history(priya, text, end):
     assert set(priya.record(turn.extraction.verdicts[0].id).sources) == {turn.id, *borrowed}
 
 
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [("I live in Paris.", "I moved to Lyon last March."), ("I work at Acme.", "I left Acme in March.")],
+)
+def test_news_of_a_time_before_the_current_fact_began_says_that_it_changes_only_the_past(team, first, second):
+    for began, overtaken in (("2024-05-01", True), ("2024-01-01", False)):
+        mem = team.scoped(user=began)
+        say(mem, first, began)
+        before = mem.facts()
+        assert ("only the past" in say(mem, second).extraction.verdicts[0].reason) == overtaken
+        assert (mem.facts() == before) == overtaken
+
+
+def test_the_speakers_facts_are_found_under_an_alias(priya):
+    priya.alias("Priya Nair", "Priya")
+    priya.set("Priya Nair", "works_at", "Acme", valid_from="2020")
+    assert actions(say(priya, "I worked there until May.")) == ["DELETE"]
+    assert priya.facts("Priya Nair") == []
+
+
 def test_a_claim_lands_in_the_slot_that_is_in_use(priya, extractor):
     priya.set("Priya", "employer", "Acme", valid_from="2020")
     say(priya, "I work at Globex.")

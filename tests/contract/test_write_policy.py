@@ -171,6 +171,13 @@ def test_a_note_is_decided_afresh_if_its_rival_is_erased_meanwhile(priya, policy
     assert (verdict.action, verdict.targets) == ("ADD", ())
 
 
+def test_a_note_from_a_retracted_turn_is_said_to_have_no_effect(priya):
+    turn = priya.remember("Ten euros at most.")
+    priya.retract(turn.id)
+    verdict = priya.propose(TEN, sources=[turn.id])
+    assert (verdict.quarantined, "no effect" in verdict.reason, notes(priya)) == (False, True, [])
+
+
 def test_a_proposal_with_a_known_key_is_stored_once(priya):
     first, second = (priya.propose(TEN, key="k") for _ in range(2))
     assert (second.action, second.id) == ("NOOP", first.id)
