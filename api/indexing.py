@@ -2,12 +2,13 @@
 
 import os
 import threading
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from functools import partial
 
 from whilom.arguments import Progress
 from whilom.connection import Connection
 from whilom.deferred import Deferred
+from whilom.engine.coverage import Span
 from whilom.engine.errors import EmbedderMismatchError, ModelError, StoreError
 from whilom.engine.ledger import Caller
 from whilom.engine.lens import Lens
@@ -18,8 +19,10 @@ from whilom.engine.records import Head, Record
 from whilom.queries.recall import loading, passages, vectors
 from whilom.queries.recall.index import Floats, Index
 from whilom.queries.recall.meaning import Meaning
+from whilom.queries.recall.visible import Visible
 
 _RECORDS_A_WRITE = 256
+_VIEWS_KEPT = 4
 
 
 class Indexer:
@@ -34,6 +37,8 @@ class Indexer:
     def drop(self) -> None:
         self.unsaved.discard()
         self._index = Index()
+        self._seen: dict[Hashable, Visible] = {}
+        self._seen_in: object = None
         self.refused: set[int] = set()
         """Records that the embedder failed on. Only `whilom index` tries them again."""
 
@@ -42,15 +47,19 @@ class Indexer:
         self.drop()
 
     def current(self, caller: Caller) -> Index:
+        return self.caught_up(caller)[0]
+
+    def caught_up(self, caller: Caller) -> tuple[Index, Head, int]:
+        """With the tenant's head and the time at which it had caught up."""
         if self._process != os.getpid():
             # A thread that the fork left behind may have been changing the index.
-            if self._changing.locked():
+            if self._changing.locked() or self._index.sketch.drawing.locked():
                 self.drop()
             self._changing, self._process = threading.Lock(), os.getpid()
         with self._changing:
             while True:
                 index = self._index
-                update = self._connection.read(caller, None, partial(self._next_update, index))
+                update, now = self._connection.read(caller, None, partial(self._next_update, index))
                 if index.revision not in (None, update.head.revision):
                     self.drop()
                     continue
@@ -60,10 +69,27 @@ class Indexer:
                     self.drop()
                     raise
                 if update.complete:
-                    return index
+                    return index, update.head, now
 
-    def _next_update(self, index: Index, tx: Reader, now: int) -> loading.Update:
-        return loading.next_update(tx, index, with_vectors=self._connection.models.has_embedder)
+    def visible(self, index: Index, lens: Lens, during: Span) -> Visible:
+        """The last few are kept until the next write, with all that searches have worked out about them."""
+        seen = self._seen
+        with self._changing:
+            state, asked = (
+                (index, index.size, index.head and index.head.seq),
+                (lens.view, lens.known_at, lens.min_trust, during),
+            )
+            if self._seen_in != state:
+                seen.clear()
+            found = seen.pop(asked, None) or Visible(index, lens, *during)
+            if index is self._index:
+                self._seen_in, seen[asked] = state, found
+                if len(seen) > _VIEWS_KEPT:
+                    del seen[next(iter(seen))]
+        return found
+
+    def _next_update(self, index: Index, tx: Reader, now: int) -> tuple[loading.Update, int]:
+        return loading.next_update(tx, index, with_vectors=self._connection.models.has_embedder), now
 
     def embed(self, caller: Caller, index: Index, ids: Collection[str], meaning: Meaning) -> ModelError | None:
         """For a recall. The vectors are saved later, so that it never waits for a writer."""

@@ -19,7 +19,6 @@ from whilom.indexing import Indexer
 from whilom.queries.facts import Finder
 from whilom.queries.recall import (
     answers,
-    candidates,
     conflicts,
     events,
     fading,
@@ -33,6 +32,7 @@ from whilom.queries.recall.answers import Found
 from whilom.queries.recall.index import EPISODE, KINDS
 from whilom.queries.recall.meaning import Meaning
 from whilom.queries.recall.question import Question
+from whilom.queries.recall.ranking import Ranking
 from whilom.queries.recall.request import Request, Window, window
 from whilom.queries.recall.search import Search
 from whilom.queries.recall.similarity import Similarity
@@ -74,16 +74,17 @@ class _Recalling:
 
     def answer(self, skip: bool) -> Recall:
         request = self._request
-        head, self._now = self._connection.read(self._caller, None, lambda tx, now: (tx.head(), now))
+        if skip:
+            head, self._now = self._connection.read(self._caller, None, lambda tx, now: (tx.head(), now))
+        else:
+            self._index, head, self._now = self._indexer.caught_up(self._caller)
         self._check_labels(head)
         self._policy = decay.policy(head)
         request = self._request = replace(request, text=minimising.scrubbed(head, request.text))
         if skip:
             instant = request.present(self._now)
             return self._answer(None, Window([(instant, instant + 1)], instant), Found([], {}, {}, {}))
-        self._index = self._indexer.current(self._caller)
-        self._now = max(self._now, (self._index.head or head).recorded_at)
-        self._visible = Visible(self._index, request.lens, *request.texts_during)
+        self._visible = self._indexer.visible(self._index, request.lens, request.texts_during)
         asked = self._read(request.text)
         self._phrases = list(map(items.phrase, asked.periods))
         self._load_meaning(asked, head)
@@ -96,8 +97,7 @@ class _Recalling:
 
     def count(self, answer: Recall) -> None:
         if not answer.skipped:
-            history = self._visible["chars"][self._visible["kind"] == EPISODE].sum()
-            self._connection.meter.retrieval(answer.tokens, int(history))
+            self._connection.meter.retrieval(answer.tokens, self._visible.once(_history_chars))
         if self._policy.reinforce:
             self._connection.cache(Reinforcement).add((item.id for item in answer.items), self._now)
 
@@ -125,11 +125,12 @@ class _Recalling:
 
     def _catch_up(self, asked: Question, meaning: Meaning) -> None:
         visible = self._visible
-        lacking = ~visible.embedded() & ~np.isin(visible["seq"], list(self._indexer.refused))
+        lacking = ~visible.embedded()
+        lacking[lacking] = ~np.isin(visible["seq"][lacking], list(self._indexer.refused))
         chosen, room = np.flatnonzero(lacking), _CATCH_UP
         if len(chosen) > _CATCH_UP:
-            _, scores = Search(asked, visible, window(self._request, asked, self._now), None).first_pass()
-            chosen, room = candidates.best(scores, lacking, _LIKELIEST), _LIKELIEST
+            _, rough = Search(asked, visible, window(self._request, asked, self._now), None).first_pass(lacking)
+            chosen, room = Ranking(rough.scores).best(lacking, _LIKELIEST), _LIKELIEST
         ids = []
         for id in dict.fromkeys(map(visible.id, chosen.tolist())):
             if (size := len(self._index.rows_of[id])) <= room:
@@ -185,7 +186,7 @@ class _Recalling:
             half_lives = self._policy.half_life_days
             fades = (half_lives or request.explain) and fading.applies(asked) and request.during is None
             ages = fading.Fading(tx, self._visible, wanted.present, half_lives) if fades else None
-            hits = search.run(finder, request.kinds, request.k, ages)[:depth]
+            hits = search.run(finder, request.kinds, request.k, depth, ages)
             edges = [hit.candidate.edge for hit in hits if hit.candidate.edge and any_verified]
             return Found(hits, search.weights, items.supporting(tx, hits), conflicts.displaced(finder, wanted, edges))
 
@@ -240,6 +241,10 @@ class _Recalling:
             tokenizer=tokenizer,
             unindexed=self._unindexed,
         )
+
+
+def _history_chars(visible: Visible) -> int:
+    return int(visible["chars"][visible.of_kind(EPISODE)].sum())
 
 
 def _bounds(span: Span) -> tuple[datetime | None, datetime | None]:

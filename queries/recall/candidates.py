@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -9,7 +10,8 @@ from whilom.engine.records import Edge, Match, Record
 from whilom.engine.times import OPEN, UNKNOWN
 from whilom.queries.facts import Finder
 from whilom.queries.recall import procedures
-from whilom.queries.recall.index import FACT, FROM, Floats, Mask, Rows
+from whilom.queries.recall.index import FACT, FROM, Mask, Rows
+from whilom.queries.recall.ranking import Ranking
 from whilom.queries.recall.request import Window
 from whilom.queries.recall.visible import Visible
 
@@ -30,27 +32,24 @@ class Candidate:
     """For a text, the date of one that supersedes it."""
 
 
-def best(scores: Floats, among: Mask, count: int) -> Rows:
-    """Best first, and of equals the newest."""
-    rows = np.flatnonzero(among)
-    if len(rows) > count:
-        least = np.partition(scores[rows], -count)[-count]
-        rows = rows[scores[rows] >= least]
-    return rows[np.lexsort((-rows, -scores[rows]))[:count]]
-
-
 class Candidates:
     def __init__(self, finder: Finder, visible: Visible, window: Window) -> None:
         self._finder, self._visible, self._window = finder, visible, window
-        self._versions = procedures.versions(visible, across_scopes=finder.lens.view.wild)
-        self._ends = visible.superseded()
+        self._versions = visible.once(procedures.versions, finder.lens.view.wild)
+        self._ends = visible.once(Visible.superseded)
+        self._read: dict[str, Record | None] = {}
 
     def _records(self, rows: Iterable[int]) -> dict[str, Record]:
         ids, lens = {self._visible.id(row) for row in rows}, self._finder.lens
-        found = self._finder.tx.records("id", ids) if ids else []
-        return {record.id: record for record in found if lens.counts(record) and lens.view.sees(record.scope)}
+        if new := ids.difference(self._read):
+            found = self._finder.tx.records("id", new)
+            self._read |= dict.fromkeys(new)
+            self._read |= {
+                record.id: record for record in found if lens.counts(record) and lens.view.sees(record.scope)
+            }
+        return {id: record for id in ids if (record := self._read[id])}
 
-    def texts(self, scores: Floats, among: Mask, count: int) -> list[Candidate]:
+    def texts(self, ranking: Ranking, among: Mask, count: int) -> list[Candidate]:
         """Each record once, by its best passage."""
         visible = self._visible
         among = among & (visible["kind"] != FACT)
@@ -61,7 +60,7 @@ class Candidates:
             if not self._window.overlaps(UNKNOWN, end):
                 among[self._passages(row)] = False
         rows: dict[str, int] = {}
-        while len(rows) < count and len(more := best(scores, among, count - len(rows))):
+        while len(rows) < count and len(more := ranking.best(among, count - len(rows))):
             for row in more.tolist():
                 rows.setdefault(visible.id(row), row)
                 among[self._passages(row)] = False
@@ -78,7 +77,7 @@ class Candidates:
         return found
 
     def _passages(self, row: int) -> slice:
-        first = row - int(self._visible["part"][row])
+        first = row - self._visible["part"].item(row)
         return slice(first, first + len(self._visible.index.rows_of[self._visible.id(row)]))
 
     def _outdated(self, texts: Collection[Record]) -> set[str]:
@@ -96,37 +95,49 @@ class Candidates:
         holding = {id for edge in self._finder.facts(list(asked)) for id in edge.claims}
         return {id for id, rows in resting.items() if holding.isdisjoint(map(visible.id, rows))}
 
-    def facts(self, scores: Floats, among: Mask, count: int) -> list[Candidate]:
+    def facts(self, ranking: Ranking, among: Mask, count: int) -> list[Candidate]:
         """Goes down the ranking until enough claims prove to hold, so that past values can't crowd one out."""
-        visible, (since, before) = self._visible, self._window.hull
-        dated = self._dated()
-        among = among & (visible["kind"] == FACT) & (((visible["start"] < before) & (visible["end"] > since)) | dated)
+        visible, scores, among = self._visible, ranking.scores, among & self._in_time
         untried, found = among.copy(), dict[Edge, int]()
-        rows = best(scores, untried, count)
+        rows = ranking.best(untried, count)
         rows, whole_slots = np.concatenate([rows, *self._newest_of_slots(rows, among)]), False
         while len(rows):
-            claims = self._records(rows).values()
-            asked = {Match(c.subject_key, c.predicate_key, None if whole_slots else c.object_key) for c in claims}
-            for edge in self._edges(asked, dated):
+            # At one instant, a slot of `set` claims has one value. So it costs no more to ask for all of it.
+            whole = visible["sole"][rows] & (self._window.instant is not None) | whole_slots
+            slots, tried = visible["slot"][rows[whole]], rows.tolist()
+            for edge in self._edges(self._matches(slots, rows[~whole])):
                 supporting = [row for row in map(visible.row, edge.claims) if row >= 0 and among[row]]
                 if supporting:
-                    found[edge] = max(supporting, key=lambda row: (scores[row], row))
-                    untried[supporting] = False
-            untried[rows] = False
-            if whole_slots:
-                untried &= ~np.isin(visible["slot"], visible["slot"][rows])
-            if len(found) >= count:
+                    found[edge] = max([(scores.item(row), row) for row in supporting])[1]
+                    tried += supporting
+            if len(found if whole_slots else set(rows.tolist()).intersection(found.values())) >= count:
                 break
-            rows, whole_slots = best(scores, untried, len(rows) * 2), True
+            untried[tried] = False
+            if len(slots):
+                # The extra cell takes the -1 of rows that have no slot.
+                open_slots = np.ones(len(visible.index.slots) + 1, bool)
+                open_slots[slots] = False
+                untried &= open_slots.take(visible["slot"])
+            rows, whole_slots = ranking.best(untried, len(rows) * 2), True
         if whole_slots:
             found = dict(sorted(found.items(), key=lambda item: (-scores[item[1]], -item[1]))[: count * 2])
         records, present = self._records(found.values()), self._window.present
         return [
-            Candidate(row, records[visible.id(row)], edge, edge.valid_to <= present)
+            Candidate(row, record, edge, edge.valid_to <= present)
             for edge, row in sorted(found.items())
-            if visible.id(row) in records
+            if (record := records.get(visible.id(row)))
         ]
 
+    def _matches(self, slots: Rows, claims: Rows) -> set[Match]:
+        whole = {Match(*self._visible.index.slots[slot][1:]) for slot in set(slots.tolist())}
+        return whole | {Match(c.subject_key, c.predicate_key, c.object_key) for c in self._records(claims).values()}
+
+    @cached_property
+    def _in_time(self) -> Mask:
+        visible, (since, before) = self._visible, self._window.hull
+        return visible.of_kind(FACT) & (((visible["start"] < before) & (visible["end"] > since)) | self._dated)
+
+    @cached_property
     def _dated(self) -> Mask:
         """Claims whose value is a time that the question names: "What is due in March?"."""
         values, dated = self._visible["dated"], np.zeros(self._visible.size, bool)
@@ -134,10 +145,12 @@ class Candidates:
             dated |= (values != UNKNOWN) & (values >= since) & (values < before)
         return dated
 
-    def _edges(self, asked: Collection[Match], dated: Mask) -> list[Edge]:
-        window, any_dated = self._window, bool(dated.any())
-        since, before = (UNKNOWN, OPEN) if any_dated else window.hull
-        edges = self._finder.facts([match._replace(since=since, before=before) for match in asked])
+    def _edges(self, asked: Collection[Match]) -> list[Edge]:
+        window, dated = self._window, self._dated
+        since, before = (UNKNOWN, OPEN) if dated.any() else window.hull
+        edges = self._finder.facts([Match(*match[:3], None, since, before) for match in asked])
+        if len(window.spans) == 1 and (since, before) == window.hull:
+            return edges
 
         def by_value(edge: Edge) -> bool:
             row = self._visible.row(edge.claims[0])

@@ -1,8 +1,10 @@
 """The signals that need a closer look, and so are had only for the candidates."""
 
-import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
 
 from whilom.engine import periods
 from whilom.engine.periods import Period
@@ -10,8 +12,10 @@ from whilom.engine.records import Record
 from whilom.engine.times import UNKNOWN
 from whilom.queries.recall import naming, terms
 from whilom.queries.recall.candidates import Candidate
+from whilom.queries.recall.index import Floats, Mask
 from whilom.queries.recall.question import Question
 from whilom.queries.recall.request import Window
+from whilom.queries.recall.signals import Signals
 
 _ON_TOPIC = 0.55
 _FIRST_PERSON = re.compile(r"\b(?:i|my|me|we|our)\b", re.IGNORECASE)
@@ -25,35 +29,44 @@ def times_told(record: Record, passage: str) -> list[Period]:
     return periods.find(passage, record.at, prefer="future" if _AHEAD.search(passage) else "past")
 
 
-def of_text(question: Question, record: Record, passage: str, *, mentions: bool) -> dict[str, float]:
-    episode, cues = record.kind == "episode", question.cues
-    told = times_told(record, passage) if question.periods or "when" in cues else []
-    names = math.log1p(min(len(_NAME.findall(passage)), 4)) if episode else 0
-    signals = {
-        "first_person": math.log1p(min(len(_FIRST_PERSON.findall(passage)), 4)) if episode else 0,
+def of_texts(question: Question, candidates: Sequence[Candidate], passages: Sequence[str], mention: Floats) -> Signals:
+    first_person, names, dated, of_period = np.zeros((4, len(passages)), np.float32)
+    cues, mention = question.cues, mention.copy()
+    for n, (candidate, passage) in enumerate(zip(candidates, passages, strict=True)):
+        record = candidate.record
+        if question.periods or "when" in cues:
+            told = times_told(record, passage)
+            dated[n] = bool(told) or record.kind == "claim"
+            of_period[n] = any(a.start < b.end and b.start < a.end for a in told for b in question.periods)
+        if record.kind == "episode":
+            first_person[n], names[n] = len(_FIRST_PERSON.findall(passage)), len(_NAME.findall(passage))
+            if mention[n] and all(naming.only_addressed(passage, named) for named in question.subjects):
+                mention[n] = 0
+    names = np.log1p(np.minimum(names, 4))
+    return {
+        "first_person": np.log1p(np.minimum(first_person, 4)),
         "names": names,
         "name_wanted": names * ("name" in cues),
-        "time_wanted": "when" in cues and (bool(told) or record.kind == "claim"),
-        "tells_of_period": any(a.start < b.end and b.start < a.end for a in told for b in question.periods),
+        "time_wanted": dated * ("when" in cues),
+        "tells_of_period": of_period,
+        "mention": mention,
     }
-    if mentions and episode and all(naming.only_addressed(passage, named) for named in question.subjects):
-        signals["mention"] = 0
-    return signals
 
 
-def someone_elses(question: Question, candidate: Candidate, signals: Mapping[str, float]) -> bool:
-    """Whether it is plainly about another than the one asked about, however well the rest of it fits."""
-    theirs = signals["subject"] or signals["mention"] or signals["linked"]
-    if theirs or not (question.subjects or question.of_a_stranger):
-        return False
-    record = candidate.record
-    if candidate.edge:
-        return set(terms.terms(candidate.edge.subject)).isdisjoint(question.topic)
-    spoken = record.kind == "episode" and record.author and not (signals["assistant"] or signals["assistant_wanted"])
-    return bool(question.asker and spoken and signals["first_person"])
+def someone_elses(question: Question, candidates: Sequence[Candidate], signals: Signals) -> Mask:
+    """Whether each is plainly about another than the one asked about, however well the rest of it fits."""
+    found = np.zeros(len(candidates), bool)
+    if not (question.subjects or question.of_a_stranger):
+        return found
+    is_unasked = cache(lambda subject: set(terms.terms(subject)).isdisjoint(question.topic))
+    of_their_own = (signals["first_person"] > 0) & ~signals["assistant"] & ~signals["assistant_wanted"]
+    for n in np.flatnonzero(signals["subject"] + signals["mention"] + signals["linked"] == 0).tolist():
+        record, edge = candidates[n].record, candidates[n].edge
+        found[n] = is_unasked(edge.subject) if edge else bool(question.asker and record.author and of_their_own[n])
+    return found
 
 
-def of_validity(question: Question, window: Window, candidates: Sequence[Candidate]) -> list[dict[str, float]]:
+def of_validity(question: Question, window: Window, candidates: Sequence[Candidate]) -> Signals:
     earliest = "earliest" in question.cues
     earlier = "earlier" in question.cues and not earliest
     # Of a slot's values the newest is meant, or for "before" the last to have ended, or for "first" the oldest.
@@ -68,25 +81,21 @@ def of_validity(question: Question, window: Window, candidates: Sequence[Candida
             return order[candidate.row] < meant.get(candidate.edge[:2], UNKNOWN)
         return candidate.record.kind == "procedure" and candidate.superseded and not (earlier or earliest)
 
-    return [
-        {
-            "outdated": candidate.superseded and not window.looks_back,
-            "earlier_wanted": earlier and candidate.superseded,
-            "other_value": passed_over(candidate),
-        }
-        for candidate in candidates
-    ]
+    superseded = np.array([candidate.superseded for candidate in candidates])
+    return {
+        "outdated": superseded & (not window.looks_back),
+        "earlier_wanted": superseded & earlier,
+        "other_value": np.array([passed_over(candidate) for candidate in candidates]),
+    }
 
 
-def newest_on_topic(candidates: Sequence[Candidate], signals: Sequence[Mapping[str, float]]) -> list[bool]:
+def newest_on_topic(question: Question, candidates: Sequence[Candidate], signals: Signals) -> Mask:
     """Marks the last word on the topic, where an earlier text may fit the question's wording better."""
-    fits = [
-        each.get("meaning", each["coverage"]) * (each["subject"] + each["mention"] > 0 or not each["has_subject"])
-        if candidate.record.kind in ("episode", "note")
-        else 0
-        for candidate, each in zip(candidates, signals, strict=True)
-    ]
+    theirs = (signals["subject"] + signals["mention"] > 0) | (not question.subjects)
+    is_text = [candidate.record.kind in ("episode", "note") for candidate in candidates]
+    fits = (signals.get("meaning", signals["coverage"]) * (theirs & is_text)).tolist()
     least = max(_ON_TOPIC * max(fits), 0.5)
     dates = [candidate.record.at if fit >= least else None for candidate, fit in zip(candidates, fits, strict=True)]
     told = {date for date in dates if date is not None}
-    return [len(told) > 1 and date == max(told) for date in dates]
+    newest = max(told, default=None)
+    return np.array([len(told) > 1 and date == newest for date in dates])

@@ -19,6 +19,7 @@ from whilom.engine.records import Head, Record
 from whilom.engine.times import OPEN, UNKNOWN
 from whilom.engine.trust import STANDARD
 from whilom.queries.recall import passages, terms
+from whilom.queries.recall.sketch import Sketch
 
 Rows = NDArray[np.intp]
 Mask = NDArray[np.bool_]
@@ -38,7 +39,7 @@ _COLUMNS: dict[str, Any] = {
     **dict.fromkeys(("part", "scope", "session", "slot", "predicate", "previous", "following", "chars"), np.int32),
     **dict.fromkeys(("kind", "trust"), np.int8),
     **dict.fromkeys(("length", "importance"), np.float32),
-    **dict.fromkeys(("asks", "assistant", "restricted", "embedded"), np.bool_),
+    **dict.fromkeys(("asks", "sole", "assistant", "restricted", "embedded"), np.bool_),
 }
 
 
@@ -57,9 +58,12 @@ class Index:
         self.size = 0
         self.columns: dict[str, NDArray[Any]] = {name: np.zeros(0, kind) for name, kind in _COLUMNS.items()}
         self.vectors: Floats | None = None
+        self.sketch = Sketch()
         self.ids: list[str] = []
         self.rows_of: dict[str, range] = {}
         self.scopes: list[str] = []
+        self.slots: list[tuple[str, str, str]] = []
+        """The scope, subject and predicate of each."""
         self.predicates: list[str] = []
         self.predicate_vectors: dict[int, Floats] = {}
         self.aliases: dict[str, list[tuple[str, int]]] = {}
@@ -123,17 +127,21 @@ class Index:
         # A quarantined turn must not part the turns on either side of it.
         in_session = record.kind == "episode" and record.session and record.trust >= STANDARD
         session = self._number("session", (scope, record.session)) if in_session else -1
-        place_of = (scope, record.subject_key, record.predicate_key) if record.kind == "claim" else record.subject_key
-        slot = self._number("slot", place_of) if record.subject else -1
+        is_claim = record.kind == "claim"
+        place_of = (
+            (self.scopes[scope], record.subject_key, record.predicate_key) if is_claim else ("", record.subject_key, "")
+        )
+        if (slot := self._number("slot", place_of) if record.subject else -1) == len(self.slots):
+            self.slots.append(place_of)
         predicate = self._number("predicate", record.predicate) if record.predicate else -1
         if predicate == len(self.predicates):
             self.predicates.append(passages.predicate(record))
-        start, end = supersession.dated(record), record.valid_to if record.kind == "claim" else OPEN
+        start, end = supersession.dated(record), record.valid_to if is_claim else OPEN
         span = record.seq, record.recorded_at, _withdrawn_at(record), start, end, _time_named(record)
         importance = 0.5 if record.importance is None else record.importance
         kind = _CODES[record.kind] if passages.searchable(record) else UNSEARCHED
         labels = [] if kind == UNSEARCHED else _labels(record)
-        flags = _is_an_assistants(record), record.state.restricted, kind == UNSEARCHED
+        flags = is_claim and record.op == "set", _is_an_assistants(record), record.state.restricted, kind == UNSEARCHED
         for row, text in enumerate(texts, first):
             found = terms.terms(text)
             for term in (*found, *labels):

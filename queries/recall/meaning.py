@@ -37,10 +37,14 @@ class Meaning:
         self._width: int | None = None
         answers = self._run(embedder.embed, list(_PROBES.values()))
         self._width = answers.shape[1]
-        cosines = self._run(self._ask, list(_PROBES)) @ answers.T
+        asked = self._run(self._ask, list(_PROBES))
+        cosines = asked @ answers.T
         self._unrelated = float(cosines[~np.eye(len(_PROBES), dtype=bool)].mean())
         self._range = max(float(cosines.diagonal().mean()) - self._unrelated, 0.05)
         self._range = max(self._range, (1 - self._unrelated) / 3)
+        mean = np.concatenate([asked, answers]).mean(axis=0)
+        self.centre: Floats = mean * min(max(self._unrelated, 0) / max(float(mean @ mean), 1e-12), 1)
+        """What all of the model's vectors have in common. It is shrunk, since so few texts are mostly noise."""
         self.identity = Identity(embedder.name, self._width, [round(float(part), 4) for part in answers[0][:16]])
 
     def questions(self, texts: Sequence[str]) -> Floats:
@@ -52,6 +56,9 @@ class Meaning:
     def scaled(self, cosines: Floats) -> Floats:
         """0 for a text that is unrelated to the question, and about 1 for a reworded answer."""
         return (cosines - np.float32(self._unrelated)) / np.float32(self._range)
+
+    def scaled_from_centre(self, cosines: Floats) -> Floats:
+        return cosines * np.float32((1 - self._unrelated) / self._range)
 
     def records(self, records: Sequence[Record]) -> Embedded:
         """One text that the model can't take doesn't hold up the others."""

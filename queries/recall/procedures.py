@@ -19,7 +19,7 @@ class Version(NamedTuple):
     """A verified version that this weaker one took the place of."""
 
 
-def versions(visible: Visible, *, across_scopes: bool) -> dict[int, Version]:
+def versions(visible: Visible, across_scopes: bool) -> dict[int, Version]:
     """By the row of each one's first passage. As with facts, a narrower scope's hides a wider one's."""
     named: dict[int, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     start, trust = visible["start"], visible["trust"]

@@ -31,10 +31,11 @@ def model(*, with_meaning: bool) -> Model:
 
 
 def total(weights: Mapping[str, float], signals: Signals) -> Floats:
-    scores = np.zeros(len(signals["coverage"]), np.float32)
-    for name, weight in weights.items():
-        if name in signals and signals[name].any():
-            scores += np.float32(weight) * signals[name]
+    names = [name for name in weights if name in signals]
+    table = np.array([signals[name] for name in names], np.float32)
+    # Not a matrix product, whose rounding would part equal rows.
+    table *= np.array([weights[name] for name in names], np.float32)[:, None]
+    scores: Floats = table.sum(axis=0)
     return scores
 
 

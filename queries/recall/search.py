@@ -3,18 +3,20 @@
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from whilom.engine import values
 from whilom.engine.recalled import RecallKind
 from whilom.queries.facts import Finder
-from whilom.queries.recall import closer, fading, passages, scoring, signals, standing_in
+from whilom.queries.recall import closer, fading, first_pass, passages, scoring, signals, standing_in
 from whilom.queries.recall.candidates import Candidate, Candidates
 from whilom.queries.recall.index import KINDS, OF, Floats, Mask, name_key
 from whilom.queries.recall.question import Question
+from whilom.queries.recall.ranking import Ranking
 from whilom.queries.recall.request import Window
-from whilom.queries.recall.signals import Signals
+from whilom.queries.recall.signals import Evidence, Signals
 from whilom.queries.recall.similarity import Similarity
 from whilom.queries.recall.visible import Visible
 
@@ -44,66 +46,79 @@ class Search:
         self.model = scoring.model(with_meaning=self.similarity is not None)
         self.weights = self.model.rank | {"faded": fading.WEIGHT} | standing_in.WEIGHTS
 
-    def first_pass(self) -> tuple[Signals, Floats]:
-        found = signals.of_every_row(self.question, self.visible, self.similarity, self.window.present)
-        return found, scoring.total(self.model.rank, found)
+    def first_pass(self, wanted: Mask) -> tuple[Evidence, first_pass.FirstPass]:
+        evidence = Evidence(self.question, self.visible, self.similarity, self.window.present)
+        return evidence, first_pass.of(evidence, self.model.rank, wanted)
 
     def run(
-        self, finder: Finder, kinds: Collection[RecallKind], k: int, ages: fading.Fading | None = None
+        self, finder: Finder, kinds: Collection[RecallKind], k: int, depth: int, ages: fading.Fading | None = None
     ) -> list[Hit]:
-        """Best first."""
+        """The best `depth`, best first."""
         if not self.visible.size:
             return []
-        rough, scores = self.first_pass()
-        wanted = np.isin(self.visible["kind"], [KINDS.index(kind) for kind in kinds])
-        summaries, wanted = wanted & rough["summary"], wanted & ~rough["summary"]
-        pool = Candidates(finder, self.visible, self.window)
-        found = pool.texts(scores, wanted, max(k, _TEXTS)) + pool.facts(scores, wanted, max(k, _FACTS))
+        wanted, summaries = self.visible.once(_of_kinds, tuple(kinds)), self.visible.once(signals.summaries)
+        evidence, rough = self.first_pass(wanted)
+        summaries, wanted = wanted & summaries, wanted & ~summaries
+        pool, ranking = Candidates(finder, self.visible, self.window), Ranking(rough.scores)
+        found = pool.texts(ranking, wanted, max(k, _TEXTS)) + pool.facts(ranking, wanted, max(k, _FACTS))
         if ages and ages.active:
             # Beside the others, since one that is old may be pinned or in use.
-            fresh = scores + np.float32(fading.WEIGHT) * ages.by_age()
+            fresh = Ranking(rough.scores + np.float32(fading.WEIGHT) * ages.by_age())
             found += pool.texts(fresh, wanted, max(k, _OTHERS)) + pool.facts(fresh, wanted, max(k, _OTHERS))
         linked: dict[int, float] = {}
         if self.question.subjects:
-            fit = scoring.fit_to_topic(rough)
-            others = wanted & (rough["subject"] == 0)
-            linked, reached = self._one_step_on(found, rough, scores)
+            fit, others = Ranking(rough.fit), wanted & (evidence.people["subject"] == 0)
+            linked, reached = self._one_step_on(found, evidence, rough.scores)
             # What fits the topic but is about someone else shows that the question may have the wrong person.
-            for among in (others, wanted & reached):
+            for among in (others, wanted & reached) if linked else (others,):
                 found += pool.texts(fit, among, _OTHERS) + pool.facts(fit, among, _OTHERS)
         asked_for = "episode" not in kinds or standing_in.is_asked_for(self.question)
         if summaries.any():
-            found += standing_in.candidates(pool, self.visible, scores, summaries, k, every=asked_for)
+            found += standing_in.candidates(pool, self.visible, ranking, summaries, k, every=asked_for)
         distinct = {candidate.edge or candidate.record.id: candidate for candidate in reversed(found)}
-        candidates = list(distinct.values())
-        if not candidates:
+        if not (candidates := list(distinct.values())):
             return []
-        hits = self._scored(candidates, rough, linked)
-        for hit in hits:
-            hit.signals["summary_wanted"] = asked_for and hit.signals["summary"]
-            hit.score += sum(weight * hit.signals[name] for name, weight in standing_in.WEIGHTS.items())
-        for hit, idle, faded in zip(hits, *ages.of(candidates), strict=True) if ages else ():
-            hit.signals |= {"idle_days": idle, "faded": faded}
-            hit.score += fading.WEIGHT * faded
-        return in_order(hits)
+        rows = np.array([candidate.row for candidate in candidates])
+        parts = self.visible["part"][rows].tolist()
+        texts = [passages.passages(candidate.record)[part] for candidate, part in zip(candidates, parts, strict=True)]
+        table = self._looked_at(candidates, texts, rough.signals(rows), linked)
+        chances = np.sort(scoring.confidences(self.model, table))[::-1].tolist()
+        table["summary_wanted"] = table["summary"] * asked_for
+        if ages:
+            table["idle_days"], table["faded"] = map(np.array, ages.of(candidates))
+        scores = scoring.total(self.weights, table)
+        best = np.lexsort((-rows, -scores))[:depth]
+        cells = np.array(list(table.values()))[:, best].T.tolist()
+        # No item is surer than one above it.
+        return [
+            Hit(candidates[n], texts[n], dict(zip(table, own, strict=True)), float(scores[n]), chance)
+            for n, own, chance in zip(best.tolist(), cells, chances, strict=False)
+        ]
 
-    def _one_step_on(self, found: Sequence[Candidate], rough: Signals, scores: Floats) -> tuple[dict[int, float], Mask]:
+    def _one_step_on(
+        self, found: Sequence[Candidate], evidence: Evidence, scores: Floats
+    ) -> tuple[dict[int, float], Mask]:
         """The rows about the other ends of the subjects' best facts, each with how much that fact covers."""
-        own = [c for c in found if c.edge and rough["subject"][c.row] and values.is_entity(c.edge.object)]
-        # "Bob's manager's salary" names the step. "Bob's salary" doesn't, and must not get the manager's.
-        named = (rough["coverage"] > 0) | (rough.get("meaning_of_predicate", 0) >= _NAMES_A_STEP)
-        own = [c for c in own if named[c.row] and len(self.question.topic) > 1]
+        coverage, similarity = evidence.keywords.coverage, self.similarity
+
+        def is_named(row: int) -> bool:
+            """The step is named in "Bob's manager's salary". "Bob's salary" must not get the manager's."""
+            fits = similarity and similarity.by_predicate[self.visible["predicate"][row]] >= _NAMES_A_STEP
+            return len(self.question.topic) > 1 and bool(coverage[row] > 0 or fits)
+
+        own = [c for c in found if c.edge and evidence.people["subject"][c.row] and values.is_entity(c.edge.object)]
         linked: dict[int, float] = {}
-        for bridge in sorted(own, key=lambda c: scores[c.row])[-_BRIDGES:]:
+        for bridge in sorted((c for c in own if is_named(c.row)), key=lambda c: scores[c.row])[-_BRIDGES:]:
             for key in self.visible.also_called(name_key(bridge.edge.object[2:] if bridge.edge else "")):
-                linked |= dict.fromkeys(self.visible.posted(OF + key).tolist(), float(rough["coverage"][bridge.row]))
+                linked |= dict.fromkeys(self.visible.posted(OF + key).tolist(), float(coverage[bridge.row]))
         reached = np.zeros(self.visible.size, bool)
         reached[list(linked)] = True
         return linked, reached
 
-    def _scored(self, candidates: Sequence[Candidate], rough: Signals, linked: dict[int, float]) -> list[Hit]:
-        question, rows = self.question, [candidate.row for candidate in candidates]
-        texts = [passages.passages(c.record)[self.visible["part"][c.row]] for c in candidates]
+    def _looked_at(
+        self, candidates: Sequence[Candidate], texts: Sequence[str], rough: Signals, linked: dict[int, float]
+    ) -> Signals:
+        question = self.question
         shared = {
             "has_subject": bool(question.subjects),
             "of_a_speaker": question.of_a_speaker,
@@ -112,21 +127,22 @@ class Search:
             "topic_size": math.log1p(min(len(question.topic), 8)),
             "memory_size": math.log10(min(self.visible.size, 1_000)),
         }
-        columns = [values[rows].tolist() for values in rough.values()]
-        each = [dict(zip(rough, cells, strict=True)) | shared for cells in zip(*columns, strict=True)]
-        validity = closer.of_validity(question, self.window, candidates)
-        for own, candidate, text, held in zip(each, candidates, texts, validity, strict=True):
-            own |= closer.of_text(question, candidate.record, text, mentions=bool(own["mention"])) | held
-            # If it covers the whole question by itself, the question has no word left for the step to it.
-            own["linked"] = candidate.row in linked and not own["subject"] and own["coverage"] < 0.99
-            own["someone_elses"] = closer.someone_elses(question, candidate, own)
-            own["coverage_with_link"] = min(1, own["coverage"] + own["linked"] * linked.get(candidate.row, 0))
-        for own, newest in zip(each, closer.newest_on_topic(candidates, each), strict=True):
-            own |= {"newest": newest, "newest_wanted": newest and "latest" in question.cues}
-        table: Signals = {name: np.array([own[name] for own in each], np.float32) for name in each[0]}
-        scores = scoring.total(self.model.rank, table)
-        chances = scoring.confidences(self.model, table)
-        return list(map(Hit, candidates, texts, each, scores.tolist(), chances.tolist()))
+        found: dict[str, Any] = rough | {name: [value] * len(texts) for name, value in shared.items()}
+        found |= closer.of_texts(question, candidates, texts, rough["mention"])
+        found |= closer.of_validity(question, self.window, candidates)
+        # If it covers the whole question by itself, the question has no word left for the step to it.
+        steps = np.array([candidate.row in linked for candidate in candidates])
+        found["linked"] = steps & (rough["subject"] == 0) & (rough["coverage"] < 0.99)
+        found["someone_elses"] = closer.someone_elses(question, candidates, found)
+        bridged = found["linked"] * [linked.get(candidate.row, 0) for candidate in candidates]
+        found["coverage_with_link"] = np.minimum(1, rough["coverage"] + bridged)
+        found["newest"] = closer.newest_on_topic(question, candidates, found)
+        found["newest_wanted"] = found["newest"] & ("latest" in question.cues)
+        return dict(zip(found, np.array(list(found.values()), np.float32), strict=True))
+
+
+def _of_kinds(visible: Visible, kinds: tuple[RecallKind, ...]) -> Mask:
+    return np.isin(visible["kind"], [KINDS.index(kind) for kind in kinds])
 
 
 def in_order(hits: Sequence[Hit]) -> list[Hit]:

@@ -1,4 +1,4 @@
-"""The signals that can be had for every visible row at once."""
+"""The signals that can be had for many rows at once."""
 
 from typing import Any
 
@@ -7,14 +7,19 @@ from numpy.typing import NDArray
 
 from whilom.engine.times import DAY, OPEN, UNKNOWN
 from whilom.engine.trust import VERIFIED
-from whilom.queries.recall.index import EPISODE, FACT, NOTE, PROCEDURE, SUMMARY, Floats, Rows
+from whilom.queries.recall import keywords
+from whilom.queries.recall.cues import Cue
+from whilom.queries.recall.index import EPISODE, FACT, NOTE, PROCEDURE, SUMMARY, Floats, Mask, Rows
 from whilom.queries.recall.question import Question
 from whilom.queries.recall.similarity import Similarity
 from whilom.queries.recall.visible import Visible
 
 Signals = dict[str, NDArray[Any]]
 
-_K1, _B = 1.2, 0.5
+OF_WORDS = ("coverage_with_prompt", "coverage_nearby", "coverage_in_session")
+OF_MEANING = ("meaning_of_topic", "meaning_of_prompt", "meaning_nearby", "meaning_in_session")
+"""For a row with no neighbours, these equal `coverage` and `meaning`."""
+CUES_FOR_KINDS: frozenset[Cue] = frozenset(("how", "assistant"))
 
 
 class Turns:
@@ -27,7 +32,6 @@ class Turns:
         )
         self._talk = np.flatnonzero(visible["session"] >= 0)
         self._sessions = visible["session"][self._talk]
-        self._all_sessions = visible["session"]
         self._count = int(self._sessions.max(initial=0)) + 1
 
     def replies(self, rows: Rows) -> Rows:
@@ -37,11 +41,11 @@ class Turns:
         before, after = self.before[rows], self.after[rows]
         return np.concatenate([rows, before, after, self.before[before], self.after[after]])
 
-    def same_session(self, rows: Rows) -> Rows:
-        # The extra cell takes the -1 of rows that are in no session.
+    def in_sessions(self, sessions: NDArray[Any]) -> Rows:
+        # The extra cell takes the -1 of rows that are in no session, and sessions that have no row here.
         touched = np.zeros(self._count + 1, bool)
-        touched[self._all_sessions[rows]] = True
-        return np.concatenate([rows, self._talk[touched[self._sessions]]])
+        touched[np.minimum(sessions, self._count)] = True
+        return self._talk[touched[self._sessions]]
 
     def best_near(self, values: Floats) -> Floats:
         for _ in range(2):
@@ -55,27 +59,79 @@ class Turns:
         return spread
 
 
-def of_every_row(question: Question, visible: Visible, similarity: Similarity | None, now: int) -> Signals:
-    turns = Turns(visible)
-    signals = _keywords(question, visible, turns) | _subjects(question, visible) | _time(question, visible, now)
-    if similarity is not None:
-        # Until a record has its vector, the words that it shares are the best guess at it.
-        guess = np.float32(0.3) + np.float32(0.8) * signals["coverage"]
-        meaning, topic = (np.where(similarity.embedded, values, guess) for values in similarity[:2])
-        asked = np.where(visible["asks"][turns.before], meaning[turns.before], meaning)
-        signals |= {
-            "meaning": meaning,
-            "meaning_of_topic": np.maximum(topic, similarity.of_predicate),
-            "meaning_of_predicate": similarity.of_predicate,
-            "meaning_of_prompt": np.maximum(meaning, asked),
-            "meaning_nearby": turns.best_near(meaning),
-            "meaning_in_session": turns.best_in_session(meaning),
+class Evidence:
+    """What one question finds in all the visible rows. From that, `signals` can describe any part of them."""
+
+    def __init__(self, question: Question, visible: Visible, similarity: Similarity | None, now: int) -> None:
+        self.question, self.visible, self.similarity, self.now = question, visible, similarity, now
+        self.keywords = keywords.matched(question, visible)
+        self.people = _subjects(question, visible)
+
+    def signals(self, part: Visible) -> Signals:
+        turns = part.once(Turns)
+        signals = self._of_words(part, turns) | {name: part.picked(values) for name, values in self.people.items()}
+        signals |= of_time(self.question, part, self.now)
+        if self.similarity:
+            meaning, topic = (self.guessed(part, values) for values in self.similarity.exact(part))
+            asked = np.where(part["asks"][turns.before], meaning[turns.before], meaning)
+            of_predicate = self.similarity.of_predicates(part)
+            signals |= {
+                "meaning": meaning,
+                "meaning_of_topic": np.maximum(topic, of_predicate),
+                "meaning_of_predicate": of_predicate,
+                "meaning_of_prompt": np.maximum(meaning, asked),
+                "meaning_nearby": turns.best_near(meaning),
+                "meaning_in_session": turns.best_in_session(meaning),
+            }
+        return signals | part.once(of_kinds, self.question.cues & CUES_FOR_KINDS)
+
+    def guessed(self, part: Visible, meaning: Floats) -> Floats:
+        """Until a record has its vector, the words that it shares are the best guess at it."""
+        if (embedded := part.embedded()).all():
+            return meaning
+        return np.where(embedded, meaning, np.float32(0.3) + np.float32(0.8) * part.picked(self.keywords.coverage))
+
+    def _of_words(self, part: Visible, turns: Turns) -> Signals:
+        """BM25, and how much of the question's weight in rare words a row and its surroundings cover."""
+        with_prompt, nearby, in_session, plain, specifics = np.zeros((5, part.size), np.float32)
+        terms = self.keywords.terms
+        for everywhere, rarity, specific in terms:
+            rows = part.among(everywhere)
+            near, replies = turns.near(rows), turns.replies(rows)
+            # A row that is listed twice is added to once.
+            with_prompt[replies] += rarity
+            nearby[near] += rarity
+            in_session[np.concatenate([rows, turns.in_sessions(self.visible["session"][everywhere])])] += rarity
+            if specific:
+                specifics[near] += 1
+            else:
+                plain[replies] += rarity
+        total = sum(term.rarity for term in terms) or 1
+        plain_total = sum(term.rarity for term in terms if not term.specific)
+        unknown = [term for term in terms if not len(term.rows)]
+        return {
+            "keywords": part.picked(self.keywords.bm25),
+            "coverage": part.picked(self.keywords.coverage),
+            "coverage_with_prompt": with_prompt / total,
+            "coverage_nearby": nearby / total,
+            "coverage_in_session": in_session / total,
+            "coverage_of_plain_words": plain / plain_total if plain_total else with_prompt / total,
+            "specifics_missing": np.minimum(len(self.question.specifics) - specifics, 2),
+            "specifics_unknown": np.full(part.size, any(term.specific for term in unknown), np.float32),
+            "words_unknown": np.full(part.size, sum(term.rarity for term in unknown) / total, np.float32),
         }
-    kind, cues = visible["kind"], question.cues
+
+
+def summaries(visible: Visible) -> Mask:
+    found = np.zeros(visible.size, bool)
+    found[visible.posted(SUMMARY)] = True
+    return found
+
+
+def of_kinds(visible: Visible, cues: frozenset[Cue]) -> Signals:
+    kind, summary = visible["kind"], visible.once(summaries)
     episode = kind == EPISODE
-    summary = np.zeros(visible.size, bool)
-    summary[visible.posted(SUMMARY)] = True
-    return signals | {
+    return {
         "fact": kind == FACT,
         "note": (kind == NOTE) & ~summary,
         "summary": summary,
@@ -90,59 +146,20 @@ def of_every_row(question: Question, visible: Visible, similarity: Similarity | 
     }
 
 
-def _keywords(question: Question, visible: Visible, turns: Turns) -> Signals:
-    """BM25, and how much of the question's weight in rare words a row and its surroundings cover."""
-    bm25, own, with_prompt, nearby, in_session, plain, specifics = np.zeros((7, visible.size), np.float32)
-    length = visible["length"] / max(float(visible["length"].mean()), 1)
-    total = unknown = plain_total = 0.0
-    unknown_specifics = 0
-    for term in question.topic:
-        rows, counts = np.unique(visible.posted(term), return_counts=True)
-        rarity = float(np.log1p((visible.size - len(rows) + 0.5) / (len(rows) + 0.5)))
-        specific = term in question.specifics
-        total, plain_total = total + rarity, plain_total + rarity * (not specific)
-        if not len(rows):
-            unknown, unknown_specifics = unknown + rarity, unknown_specifics + specific
-            continue
-        bm25[rows] += rarity * counts * (_K1 + 1) / (counts + _K1 * (1 - _B + _B * length[rows]))
-        near, replies = turns.near(rows), turns.replies(rows)
-        # A row that is listed twice is added to once.
-        own[rows] += rarity
-        with_prompt[replies] += rarity
-        nearby[near] += rarity
-        in_session[turns.same_session(rows)] += rarity
-        if specific:
-            specifics[near] += 1
-        else:
-            plain[replies] += rarity
-    total = total or 1
-    return {
-        "keywords": bm25 / max(float(bm25.max()), 1e-6),
-        "coverage": own / total,
-        "coverage_with_prompt": with_prompt / total,
-        "coverage_nearby": nearby / total,
-        "coverage_in_session": in_session / total,
-        "coverage_of_plain_words": plain / plain_total if plain_total else with_prompt / total,
-        "specifics_missing": np.minimum(len(question.specifics) - specifics, 2),
-        "specifics_unknown": np.broadcast_to(np.float32(unknown_specifics > 0), visible.size),
-        "words_unknown": np.broadcast_to(np.float32(unknown / total), visible.size),
-    }
-
-
 def _subjects(question: Question, visible: Visible) -> Signals:
     subject, author, mentioned = np.zeros((3, visible.size), np.float32)
+    share = 1 / (len(question.subjects) or 1)
     for named in question.subjects:
-        theirs, mention = np.zeros((2, visible.size), bool)
-        theirs[named.authored] = theirs[named.linked] = mention[named.mentions(visible)] = True
-        subject += theirs
-        mentioned += mention & ~theirs
+        theirs, mentions = np.concatenate([named.authored, named.linked]), named.mentions(visible)
+        # A row that is listed twice is added to once.
+        subject[theirs] += share
+        mentioned[mentions[~np.isin(mentions, theirs, kind="table")]] += share
     if question.subjects:
         author[question.subjects[0].authored] = 1
-    count = len(question.subjects) or 1
-    return {"subject": subject / count, "mention": mentioned / count, "author": author}
+    return {"subject": subject, "mention": mentioned, "author": author}
 
 
-def _time(question: Question, visible: Visible, now: int) -> Signals:
+def of_time(question: Question, visible: Visible, now: int) -> Signals:
     at, fact = visible["start"], visible["kind"] == FACT
     age = np.maximum(now - at, 0).astype(np.float32) / np.float32(DAY)
     recency = 1 / (1 + np.log1p(age / 30))

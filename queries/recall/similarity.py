@@ -1,10 +1,10 @@
-"""How like the question each visible row is in meaning."""
+"""How like the question rows are in meaning."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from whilom.queries.recall.index import EPISODE, Floats, Mask
+from whilom.queries.recall.index import EPISODE, Floats, Rows
 from whilom.queries.recall.meaning import Meaning
 from whilom.queries.recall.question import Question
 from whilom.queries.recall.visible import Visible
@@ -13,34 +13,51 @@ _PREDICATES_A_RECALL = 500
 
 
 class Similarity(NamedTuple):
-    to_question: Floats
-    to_topic: Floats
-    """To the question without its names."""
-    of_predicate: Floats
+    meaning: Meaning
+    topic: Floats
+    """The vector of the question without its names."""
+    whole: Floats | None
+    """That of the question as it was asked, if that is needed too."""
+    of_a_speaker: bool
+    by_predicate: Floats
     """A claim is mostly names, which would drown out that "boss" means `manager`."""
-    embedded: Mask
+
+    def exact(self, visible: Visible) -> tuple[Floats, Floats]:
+        """To the question, and to its topic."""
+        asked = [self.topic] if self.whole is None else [self.topic, self.whole]
+        to_topic, *to_whole = map(self.meaning.scaled, visible.cosines(asked))
+        if not to_whole:
+            return to_topic, to_topic
+        return np.where((visible["kind"] == EPISODE) & self.of_a_speaker, to_topic, to_whole[0]), to_topic
+
+    def rough(self, visible: Visible) -> Floats:
+        """To the question, give or take a fifth of the scale."""
+        asked = self.topic if self.whole is None else (self.topic + self.whole) / 2 if self.of_a_speaker else self.whole
+        return self.meaning.scaled_from_centre(visible.rough_cosines(asked, self.meaning.centre))
+
+    def of_predicates(self, visible: Visible) -> Floats:
+        return self.by_predicate.take(visible["predicate"])
 
 
 def measured(meaning: Meaning, question: Question, visible: Visible) -> Similarity:
-    embedded, spoken = visible.embedded(), visible["kind"] == EPISODE
-    same = question.wording == question.text or (question.of_a_speaker and spoken.all())
+    same = question.wording == question.text or (question.of_a_speaker and visible.of_kind(EPISODE).all())
     topic, *whole = meaning.questions([question.wording] if same else [question.wording, question.text])
-    to_question = to_topic = meaning.scaled(visible.cosines(topic))
-    if whole:
-        to_question = np.where(spoken & question.of_a_speaker, to_topic, meaning.scaled(visible.cosines(whole[0])))
-    return Similarity(to_question, to_topic, _of_predicates(meaning, topic, visible), embedded)
+    by_predicate = _by_predicate(meaning, topic, visible)
+    return Similarity(meaning, topic, whole[0] if whole else None, question.of_a_speaker, by_predicate)
 
 
-def _of_predicates(meaning: Meaning, topic: Floats, visible: Visible) -> Floats:
+def _by_predicate(meaning: Meaning, topic: Floats, visible: Visible) -> Floats:
     """A tenant has few, so their vectors are made as they are needed, and not stored."""
-    index, numbers = visible.index, visible["predicate"]
-    uses = np.bincount(numbers + 1)[1:]
-    used = np.argsort(-uses, kind="stable")[: min(np.count_nonzero(uses), _PREDICATES_A_RECALL)].tolist()
+    index, used = visible.index, visible.once(_most_used).tolist()
     if new := [number for number in used if number not in index.predicate_vectors]:
         index.predicate_vectors.update(zip(new, meaning.texts([index.predicates[n] for n in new]), strict=True))
     # The extra cell takes the -1 of rows that have no predicate.
-    scaled = np.zeros(len(uses) + 1, np.float32)
+    scaled = np.zeros(len(index.predicates) + 1, np.float32)
     if used:
         scaled[used] = meaning.scaled(np.array([index.predicate_vectors[number] for number in used]) @ topic)
-    found: Floats = scaled[numbers]
-    return found
+    return scaled
+
+
+def _most_used(visible: Visible) -> Rows:
+    uses = np.bincount(visible["predicate"] + 1)[1:]
+    return np.argsort(-uses, kind="stable")[: min(np.count_nonzero(uses), _PREDICATES_A_RECALL)]

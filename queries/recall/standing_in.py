@@ -3,8 +3,9 @@
 import re
 
 from whilom.queries.recall.candidates import Candidate, Candidates
-from whilom.queries.recall.index import Floats, Mask
+from whilom.queries.recall.index import Mask
 from whilom.queries.recall.question import Question
+from whilom.queries.recall.ranking import Ranking
 from whilom.queries.recall.visible import Visible
 
 WEIGHTS = {"summary": 0.0, "summary_wanted": 3.0}
@@ -18,11 +19,11 @@ def is_asked_for(question: Question) -> bool:
 
 
 def candidates(
-    pool: Candidates, visible: Visible, scores: Floats, among: Mask, k: int, *, every: bool
+    pool: Candidates, visible: Visible, ranking: Ranking, among: Mask, k: int, *, every: bool
 ) -> list[Candidate]:
     """Unless `every`, only those with a source that can no longer be recalled."""
-    superseded, found = visible.superseded(), []
-    for summary in pool.texts(scores, among, max(k, _READ)):
+    superseded, found = visible.once(Visible.superseded), []
+    for summary in pool.texts(ranking, among, max(k, _READ)):
         rows = [visible.row(id) for id in summary.record.sources]
         # One with a superseded source is stale, though consolidation may not have come to it yet.
         if (every or -1 in rows) and superseded.keys().isdisjoint(rows):

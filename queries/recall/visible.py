@@ -1,9 +1,9 @@
 """The rows of an index that pass a request's filters. Nothing else can be ranked, or bear on a rank."""
 
 from bisect import bisect_right
-from collections.abc import Iterable
-from functools import reduce
-from typing import Any
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from copy import copy
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,9 +14,12 @@ from whilom.engine.times import OPEN, UNKNOWN
 from whilom.engine.trust import STANDARD
 from whilom.queries.recall.index import FACT, PROCEDURE, UNSEARCHED, Floats, Index, Mask, Rows
 
+T = TypeVar("T")
+P = ParamSpec("P")
+
 
 class Visible:
-    """Its own rows count from 0. `rows` gives their numbers in the index."""
+    """Its own rows count from 0. `rows` gives their numbers in the index. Searches share it."""
 
     def __init__(self, index: Index, lens: Lens, since: int = UNKNOWN, before: int = OPEN) -> None:
         """The range is on the time of a text. Facts and procedures last, and are checked as they become candidates."""
@@ -37,23 +40,63 @@ class Visible:
                 counts[rows.start : rows.stop] = False
         lasts = all["kind"] == PROCEDURE
         in_time = (all["kind"] == FACT) | (((all["start"] >= since) | lasts) & (all["start"] < before))
-        self.rows = np.flatnonzero(counts & in_time & (all["kind"] != UNSEARCHED))
-        self.size = len(self.rows)
+        self._take(np.flatnonzero(counts & in_time & (all["kind"] != UNSEARCHED)))
+        self._whole: Visible | None = None
+        self.chosen = self.rows[:0]
+        """For a part, its rows in the whole."""
+
+    def _take(self, rows: Rows) -> None:
+        self.rows, self.size = rows, len(rows)
         # The extra cell takes -1, and any row that was added after this was made.
-        self._own = np.full(size + 1, -1, np.intp)
-        self._own[self.rows] = np.arange(self.size)
+        self._own = np.full(len(self._counts) + 1, -1, np.int32)
+        self._own[rows] = np.arange(self.size)
         self._columns: dict[str, NDArray[Any]] = {}
+        self._made: dict[Hashable, Any] = {}
+
+    def part(self, rows: Rows, neighbours: int = 0) -> "Visible":
+        """Some rows, with that many turns on either side of each."""
+        found = [rows]
+        for side in ("previous", "following"):
+            step = rows
+            for _ in range(neighbours):
+                step = self.own(self[side][step])
+                found.append(step := step[step >= 0])
+        part = copy(self)
+        ordered = np.sort(np.concatenate(found))
+        part._whole, part.chosen = self, ordered[np.diff(ordered, prepend=-1) > 0]
+        part._take(self.rows[part.chosen])
+        return part
+
+    def among(self, rows: Rows) -> Rows:
+        """Rows of the whole as rows here, without those that aren't."""
+        if self._whole is None:
+            return rows
+        own = self.own(self._whole.rows[rows])
+        return own[own >= 0]
+
+    def picked(self, values: NDArray[Any]) -> NDArray[Any]:
+        """Of a value for each row of the whole, those of the rows here."""
+        return values if self._whole is None else values[self.chosen]
+
+    def once(self, make: Callable[Concatenate["Visible", P], T], /, *args: P.args, **none: P.kwargs) -> T:
+        """For what doesn't depend on the question."""
+        if (key := (make, args)) not in self._made:
+            self._made[key] = make(self, *args, **none)
+        made: T = self._made[key]
+        return made
+
+    def of_kind(self, kind: int) -> Mask:
+        found: Mask = self["kind"] == kind
+        return found
 
     def __getitem__(self, column: str) -> NDArray[Any]:
         if column not in self._columns:
-            whole = self._all[column]
-            self._columns[column] = whole if len(whole) == self.size else whole[self.rows]
+            self._columns[column] = self._of_index(self._all[column])
         return self._columns[column]
 
     def own(self, rows: NDArray[Any]) -> Rows:
         """Rows of the index as rows here, or -1."""
-        own: Rows = self._own[np.minimum(rows, len(self._own) - 1)]
-        return own
+        return self._own.take(np.minimum(rows, len(self._own) - 1)).astype(np.intp)
 
     def posted(self, term: str) -> Rows:
         rows = self.own(self.index.posted(term))
@@ -65,16 +108,18 @@ class Visible:
         return bool(self._told[rows[rows < len(self._told)]].any())
 
     def with_all(self, terms: Iterable[str]) -> Rows:
-        each = [self.posted(term) for term in terms]
-        return reduce(np.intersect1d, each) if each else self.rows[:0]
+        rows, *others = sorted(map(self.posted, terms), key=len) or [self.rows[:0]]
+        for other in others:
+            rows = rows[other.take(np.searchsorted(other, rows), mode="clip") == rows]
+        return rows
 
     def id(self, row: int) -> str:
-        return self.index.ids[int(self.rows[row])]
+        return self.index.ids[self.rows.item(row)]
 
     def row(self, id: str) -> int:
         """That of a record's first passage, or -1."""
         rows = self.index.rows_of.get(id)
-        return int(self._own[min(rows[0], len(self._own) - 1)]) if rows else -1
+        return self._own.item(rows.start) if rows and rows.start < len(self._own) else -1
 
     def also_called(self, key: str) -> list[str]:
         """A name's key, and those of its aliases."""
@@ -98,16 +143,28 @@ class Visible:
                 ends[row] = min(ends.get(row, OPEN), int(start[newer]))
         return ends
 
-    def cosines(self, vector: Floats) -> Floats:
+    def cosines(self, asked: Sequence[Floats]) -> list[Floats]:
+        if (vectors := self.index.vectors) is None:
+            return [np.zeros(self.size, np.float32) for _ in asked]
+        # Gathering rows costs more than multiplying them.
+        if self.size * 4 < len(self._counts):
+            own = vectors.take(self.rows, axis=0)
+            return [own @ vector for vector in asked]
+        return [self._of_index(vectors[: len(self._counts)] @ vector) for vector in asked]
+
+    def rough_cosines(self, asked: Floats, centre: Floats) -> Floats:
+        # Read first: a row is marked only once it has its vector.
+        embedded = self.index.columns["embedded"][: len(self._counts)].copy()
         if (vectors := self.index.vectors) is None:
             return np.zeros(self.size, np.float32)
-        # Gathering rows costs more than multiplying them.
-        few = self.size * 4 < len(self._counts)
-        return vectors[self.rows] @ vector if few else (vectors[: len(self._counts)] @ vector)[self.rows]
+        return self._of_index(self.index.sketch.cosines(asked, centre, vectors, embedded))
 
     def embedded(self) -> Mask:
         """Which have a vector by now."""
-        return self.index.columns["embedded"][self.rows]
+        return self._of_index(self.index.columns["embedded"][: len(self._counts)]).copy()
+
+    def _of_index(self, values: NDArray[Any]) -> NDArray[Any]:
+        return values if len(values) == self.size else values.take(self.rows)
 
 
 def _with_releases(index: Index, trust: NDArray[np.int8], known_at: int) -> NDArray[np.int8]:

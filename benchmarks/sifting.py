@@ -1,0 +1,62 @@
+"""What a large memory loses by sifting its rows, against scoring every one. docs/recall-figures.md has the method."""
+
+import argparse
+import statistics
+from unittest import mock
+
+import corpora
+import numpy as np
+
+import whilom
+from whilom.adapters.models.onnx import OnnxEmbedder
+from whilom.queries.recall import first_pass
+
+
+class Remembering:
+    """The default embedder, run once for each distinct text."""
+
+    def __init__(self):
+        self._model, self._known = OnnxEmbedder("Xenova/all-MiniLM-L6-v2"), {}
+        self.name = self._model.name
+
+    def embed(self, texts):
+        if new := [text for text in dict.fromkeys(texts) if text not in self._known]:
+            self._known.update(zip(new, self._model.embed(new), strict=True))
+        return np.array([self._known[text] for text in texts])
+
+
+def filled(mem, talks, copies):
+    """Each conversation once as it was, among copies by strangers. Returns the labels of the true turns."""
+    labels = {}
+    for copy in range(copies + 1):
+        for number, talk in enumerate(talks):
+            with mem.batch() as batch:
+                for label, _, told in talk.writes:
+                    own = {"session": f"{copy} {number} {told['session']}"}
+                    own |= {"author": f"u{copy}x{number}{told['author'][::-1]}"} if copy != copies // 2 else {}
+                    id = batch.remember(**told | own).id
+                    labels[id] = None if "author" in own else (number, label)
+    mem.index()
+    return labels
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--copies", type=int, default=32)
+    talks = corpora.locomo()
+    asked = [(n, talk.now, q) for n, talk in enumerate(talks) for q in talk.questions if q.evidence][::2]
+    with whilom.open(":memory:", embedder=Remembering(), audit_reads=False) as mem:
+        labels = filled(mem, talks, parser.parse_args().copies)
+
+        def found(number, now, question):
+            items = mem.recall(question.text, k=10, floor=0, budget=10_000, reference_time=now).items
+            return statistics.mean((number, label) in {labels[i.id] for i in items} for label in question.evidence)
+
+        print(f"| {len(labels):,} turns, {len(asked)} questions | evidence in the top ten |\n| --- | --- |")
+        for name, exact_up_to in (("sifted", first_pass.EXACT_UP_TO), ("every row scored", len(labels) * 2)):
+            with mock.patch.object(first_pass, "EXACT_UP_TO", exact_up_to):
+                print(f"| {name} | {statistics.mean(found(*each) for each in asked):.1%} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,46 @@
+"""One bit for each number of each vector. It is read in a thirtieth of the time, and gives a rough cosine."""
+
+import threading
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+
+_ROWS_AT_ONCE = 8_192
+
+
+class Sketch:
+    """It is made when it is first asked, since a small memory has no use for it."""
+
+    def __init__(self) -> None:
+        self._bits = np.zeros((0, 0), np.uint64)
+        self._drawn = np.zeros(0, bool)
+        self.drawing = threading.Lock()
+
+    def cosines(self, vector: Floats, centre: Floats, vectors: Floats, embedded: NDArray[np.bool_]) -> Floats:
+        """Of the angles at `centre`, for as many rows as `embedded` has."""
+        size, width = len(embedded), len(vector)
+        differing = np.zeros(size, np.uint16)
+        for theirs, word in zip(self._current(centre, vectors, embedded), _signs(vector[None], centre), strict=True):
+            differing += np.bitwise_count(theirs[:size] ^ word)
+        return np.cos(differing * np.float32(np.pi / width))
+
+    def _current(self, centre: Floats, vectors: Floats, embedded: NDArray[np.bool_]) -> NDArray[np.uint64]:
+        with self.drawing:
+            if (more := len(vectors) - len(self._drawn)) > 0:
+                words = -(-len(centre) // 64)
+                self._bits = np.pad(self._bits, [(0, words - len(self._bits)), (0, more)])
+                self._drawn = np.pad(self._drawn, (0, more))
+            new = np.flatnonzero(embedded & ~self._drawn[: len(embedded)])
+            for first in range(0, len(new), _ROWS_AT_ONCE):
+                rows = new[first : first + _ROWS_AT_ONCE]
+                self._bits[:, rows] = _signs(vectors[rows], centre)
+            self._drawn[new] = True
+            return self._bits
+
+
+def _signs(vectors: Floats, centre: Floats) -> NDArray[np.uint64]:
+    """A column for each vector, so that each word of all of them lies together."""
+    packed = np.packbits(vectors > centre, axis=1)
+    return np.pad(packed, [(0, 0), (0, -packed.shape[1] % 8)]).view(np.uint64).T
