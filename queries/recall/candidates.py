@@ -71,9 +71,9 @@ class Candidates:
             first = self._passages(candidate.row).start
             if held := self._versions.get(first):
                 candidate.superseded, candidate.displaced = held.end <= self._window.present, held.displaced
-            if (end := self._ends.get(first)) is not None:
-                candidate.until = end
-                candidate.superseded |= end <= self._window.present
+            if (until := self._ends.get(first)) is not None:
+                candidate.until = until
+                candidate.superseded |= until <= self._window.present
         return found
 
     def _passages(self, row: int) -> slice:

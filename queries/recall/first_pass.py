@@ -94,7 +94,7 @@ class _Sifted:
         error = evidence.guessed(part, similarity.exact(part)[0]) - rough[part.chosen]
         self.scores[part.chosen] += weight * error
         self.fit[part.chosen] += error
-        return part.chosen[part["kind"] != FACT]
+        return part.chosen[~part.of_kind(FACT)]
 
 
 def _by_kind(visible: Visible, cues: frozenset[Cue], weights: tuple[tuple[str, float], ...]) -> Floats:

@@ -43,4 +43,4 @@ def matched(question: Question, visible: Visible) -> Keywords:
 
 def _saturation(visible: Visible) -> Floats:
     length: Floats = visible["length"] / max(float(visible["length"].mean()), 1)
-    return _K1 * (1 - _B + _B * length)
+    return (_K1 * (1 - _B + _B * length)).astype(np.float32)

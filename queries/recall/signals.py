@@ -45,7 +45,8 @@ class Turns:
         # The extra cell takes the -1 of rows that are in no session, and sessions that have no row here.
         touched = np.zeros(self._count + 1, bool)
         touched[np.minimum(sessions, self._count)] = True
-        return self._talk[touched[self._sessions]]
+        rows: Rows = self._talk[touched[self._sessions]]
+        return rows
 
     def best_near(self, values: Floats) -> Floats:
         for _ in range(2):

@@ -24,7 +24,8 @@ class Sketch:
         differing = np.zeros(size, np.uint16)
         for theirs, word in zip(self._current(centre, vectors, embedded), _signs(vector[None], centre), strict=True):
             differing += np.bitwise_count(theirs[:size] ^ word)
-        return np.cos(differing * np.float32(np.pi / width))
+        cosines: Floats = np.cos(differing * np.float32(np.pi / width))
+        return cosines
 
     def _current(self, centre: Floats, vectors: Floats, embedded: NDArray[np.bool_]) -> NDArray[np.uint64]:
         with self.drawing:

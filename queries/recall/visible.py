@@ -96,7 +96,8 @@ class Visible:
 
     def own(self, rows: NDArray[Any]) -> Rows:
         """Rows of the index as rows here, or -1."""
-        return self._own.take(np.minimum(rows, len(self._own) - 1)).astype(np.intp)
+        own: Rows = self._own.take(np.minimum(rows, len(self._own) - 1)).astype(np.intp)
+        return own
 
     def posted(self, term: str) -> Rows:
         rows = self.own(self.index.posted(term))
