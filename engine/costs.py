@@ -74,6 +74,7 @@ class Rate(Result):
 
 
 class CostLine(Rate):
+    quantity: Decimal | None = None
     amount: Decimal | None
     """None while the rate, or a supporting resource's quantity, is blank."""
 
@@ -107,7 +108,7 @@ def worksheet(used: Usage | Workload, rates: Sequence[Rate], clamp: Clamp | None
         pending=pending,
         served_tokens=Decimal(used.served_tokens),
         history_tokens=Decimal(used.history_tokens),
-        tokens_saved=1 - float(used.served_tokens) / float(used.history_tokens) if used.history_tokens else None,
+        tokens_saved=1 - float(used.served_tokens) / float(used.history_tokens) if used.history_tokens >= 1 else None,
     )
 
 

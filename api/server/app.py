@@ -123,8 +123,12 @@ def _router() -> APIRouter:
     def cost(body: CostArguments) -> Worksheet:
         """Prices the answer of the route usage, or a supposed workload."""
         workload = body.workload.model_dump(exclude_unset=True) if body.workload else {}
-        return whilom.cost(body.usage, rates=body.rates, clamp_kb=body.clamp_kb, **workload)
+        try:
+            return whilom.cost(body.usage, rates=body.rates, clamp_kb=body.clamp_kb, **workload)
+        except ArithmeticError:
+            raise InputError("These numbers can't be priced. Send usage back as it was given.") from None
 
+    @router.head("/health", include_in_schema=False)
     @router.get("/health", tags=["operations"])
     def health(request: Request) -> Value[str]:
         """Whether the store answers. It needs no token."""

@@ -43,6 +43,7 @@ _STATUS: dict[type, int] = {
     # Chiefly a missing extra.
     WhilomError: 501,
 }
+_MOST_CAUSES = 4
 _HTTP = {
     400: ("InputError", "The body can't be read. Send a JSON object in UTF-8."),
     404: ("RouteError", "There is no such route. /openapi.json lists them."),
@@ -92,9 +93,15 @@ async def of_arguments(request: Request, error: Exception) -> Response:
         close = difflib.get_close_matches(str(path[-1]), known, 1)
         remedy = f"Did you mean {close[0]}?" if close else "/openapi.json lists those that there are."
         message = f"There is no argument {shown(path[-1])}. {remedy}"
+    elif kind == "missing" and len(path) == (4 if path[0] == "writes" else 1):
+        message = f"The argument {_place(path)} is missing. Add it to the body."
+    elif kind == "union_tag_not_found":
+        message = f'{_place(path)} has no verb. Add one, as in "verb": "set".'
     else:
-        causes = dict.fromkeys(problem["msg"][:200] for problem in problems if problem["loc"][1:2] == path[:1])
-        message = f"{_place(path)} can't be used. {'; or: '.join(list(causes)[:3])}."
+        own = (problem["msg"][:200] for problem in problems if problem["loc"][1:2] == path[:1])
+        first, *others = list(dict.fromkeys(own))[:_MOST_CAUSES]
+        causes = ", or ".join([first, *(cause.removeprefix("Input should be ") for cause in others)])
+        message = f"{_place(path)} can't be used. {causes}."
     return failure(422, "InputError", message)
 
 

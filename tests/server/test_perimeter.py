@@ -94,6 +94,19 @@ def test_a_bad_body_gets_an_error_in_the_one_shape_and_stores_nothing(ann, body)
     assert ann("records")["items"] == []
 
 
+@pytest.mark.parametrize(
+    ("route", "arguments", "message"),
+    [
+        ("set", {"subject": "A", "object": 1}, "The argument predicate is missing."),
+        ("batch", {"writes": [{"verb": "note"}]}, "The argument writes.0.text is missing."),
+        ("batch", {"writes": [{"op": "note"}]}, "writes.0 has no verb."),
+        ("facts", {"scope": "all"}, "scope can't be used. Input should be a valid dictionary, or 'any'."),
+    ],
+)
+def test_an_error_names_the_argument_and_what_it_lacks(ann, route, arguments, message):
+    assert ann.send(route, **arguments).json()["error"]["message"].startswith(message)
+
+
 def test_arguments_in_the_url_are_refused_and_not_ignored(ann):
     assert ann.client.post("/v1/facts?as_of=2020", headers=ann.headers).status_code == 422
     assert ann.client.post("/v1/facts", headers=ann.headers).status_code == 200
@@ -109,6 +122,7 @@ def test_health_says_whether_the_store_answers_and_not_where_it_is(tmp_path):
     with whilom.open(tmp_path / "private.db") as mem, served(mem) as client:
         caller = Caller(client, mem, {})
         assert client.get("/health").json() == {"value": "ok"}
+        assert client.head("/health").status_code == 200
         mem.close()
         for response in (client.get("/health"), caller.send("facts")):
             assert response.status_code >= 500

@@ -156,6 +156,12 @@ def test_measured_usage_and_a_workload_are_priced_as_in_python(admin, local):
     )
 
 
+def test_extreme_numbers_are_priced_or_refused(admin):
+    extreme = {"events": 10**18, "event_kb": 10**18, "served_tokens": 1, "history_tokens": "1e-999"}
+    assert float(admin("cost", workload=extreme)["lines"][0]["quantity"]) == 1e30
+    assert admin.refusal("cost", usage=admin("usage") | {"month_hours": 0}) == (422, "InputError")
+
+
 def test_values_keep_their_types(ann):
     for value, kind in (("2024-05-01", "date"), ("Porto", "text"), (1.5, None), (True, None), ("Ghent", None)):
         ann("add", subject="A", predicate="has", object=value, object_type=kind)
