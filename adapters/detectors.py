@@ -15,8 +15,9 @@ from whilom.engine.minimisation import Found
 
 Spans = Iterator[tuple[int, int]]
 
-# Most texts have none of this, and cost one search.
-_SECRET_SIGN = re.compile(r"[\w+/=.-]{20}|\d{4}|pass|pwd|secret|key|token|://|bearer|basic |cv[vc]|code")
+_SECRET_SIGN = re.compile(r"pass|pwd|secret|key|token|://|bearer|basic |cv[vc]|code")
+_LONG_RUN = re.compile(r"[\w+/=.:-]{20}")
+_FOUR_DIGITS = re.compile(r"\d{4}")
 
 _VENDORS = {
     "aws": "AWSKeyDetector",
@@ -101,7 +102,7 @@ _SSN = re.compile(r"(?<![\w-])\d{3}([ -])\d\d\1\d{4}(?![\w-])")
 class Detectors:
     def in_text(self, text: str, kinds: Collection[str], regions: Collection[str], *, name: bool) -> Iterable[Found]:
         found: list[Found] = []
-        if "key" in kinds and _SECRET_SIGN.search(text.lower()):
+        if "key" in kinds and _may_hold_a_secret(text):
             found += (Found(*span, "key") for span in _keys(text))
             found += (Found(*span, "card") for span in _cards(text, bare=not name))
             found += (Found(*url.span(1), "password") for url in _IN_A_URL.finditer(text) if _is_value(url[1]))
@@ -121,6 +122,14 @@ class Detectors:
         if called["key"]:
             return "key" if _is_key(value.rpartition(" ")[2]) else None
         return "password" if called["password"] or _is_code(value) else None
+
+
+def _may_hold_a_secret(text: str) -> bool:
+    """Most texts don't, and cost only these searches."""
+    lowered = text.lower()
+    if _SECRET_SIGN.search(lowered) or (len(text) >= 20 and _LONG_RUN.search(text)):
+        return True
+    return bool(_FOUR_DIGITS.search(text) and ("pin" in lowered or _DIGITS.search(text)))
 
 
 def is_region(code: str) -> bool:

@@ -2,11 +2,14 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
-from whilom.engine import names, scanning, suppression, times, values, words
+from whilom.engine import bulk, names, scanning, suppression, times, values, words
+from whilom.engine.bulk import Stated
 from whilom.engine.errors import FileError, InputError, shown
 from whilom.engine.ledger import Ledger, Told
 from whilom.engine.minimisation import Screened
@@ -55,14 +58,10 @@ class Import:
         stored = differing = 0
         if undated := [row for row in rows if row.valid_from is None]:
             news, _ = self._compared(self._feed(ledger), undated, ledger.now)
-            stored = len(self._tell(ledger, news, len(rows) - len(undated)))
-        for first in range(0, len(rows), _CHUNK):
-            dated = [
-                self._keyed(self._draft(row)) for row in rows[first : first + _CHUNK] if row.valid_from is not None
-            ]
-            for draft, (record, duplicate, _) in zip(dated, self._tell(ledger, dated, first), strict=True):
-                stored += not duplicate
-                differing += (draft.op, draft.trust) != (record.op, record.trust)
+            stored = self._store(ledger, news, 0)
+        if len(undated) < len(rows):
+            news, differing = self._unknown(ledger, (row for row in rows if row.valid_from is not None))
+            stored += self._store(ledger, news, len(rows) - len(news))
         return Counts(stored, suppressed, screened, differing=differing)
 
     def snapshot(self, ledger: Ledger, rows: Sequence[Row], at: int, *, complete: bool, wary: bool) -> Counts:
@@ -87,8 +86,8 @@ class Import:
         ends = [_again(claim, at)._replace(op="end", trust=self.like.trust) for claim in ending]
         carried = [_again(claim, at) for claim in self._still_listed(ledger, ending, at)]
         # Ends go first, so that they cut nothing that is told with them.
-        self._tell(ledger, [*marker, *ends, *carried], 0)
-        return Counts(len(self._tell(ledger, news, len(rows) - len(news))), suppressed, screened, len(ends))
+        tell(ledger, [*marker, *ends, *carried], self.progress)
+        return Counts(self._store(ledger, news, len(rows) - len(news)), suppressed, screened, len(ends))
 
     def _still_listed(self, ledger: Ledger, ending: Sequence[Record], at: int) -> list[Record]:
         """An `end` cuts every claim of its value. These are the ones that another export, or alias, still lists."""
@@ -114,39 +113,51 @@ class Import:
         They are scrubbed before they are compared or keyed, so that no key is a digest of a secret.
         """
         skipped = suppression.rows_to_skip(ledger.tx, rows, self.like.scope)
-        allowed, screened = [], Screened()
+        allowed, screened, passes = [], Screened(), _passing(ledger)
+        admitted: set[str] = set()
         for position, row in enumerate(rows):
-            if position not in skipped and (draft := screened.admit(ledger, row.line, self._draft(row))):
-                allowed.append(row if draft.object == row.object else row._replace(object=draft.object or ""))
+            if position in skipped:
+                continue
+            if row.predicate in admitted and passes(row):
+                allowed.append(row)
+            elif draft := screened.admit(ledger, row.line, self._draft(row)):
+                admitted.add(row.predicate)
+                allowed.append(row._replace(object=draft.object or ""))
         return allowed, [rows[position].line for position in sorted(skipped)], screened
 
-    def _tell(self, ledger: Ledger, drafts: Sequence[Record], done: int) -> list[Told]:
-        return tell(ledger, drafts, lambda told: self.progress(done + told))
+    def _store(self, ledger: Ledger, news: Sequence[Stated], done: int) -> int:
+        bulk.store(ledger, self.like, news, lambda stored: self.progress(done + stored))
+        return len(news)
 
     def _draft(self, row: Row) -> Record:
-        predicate = names.predicate_key(row.predicate)
-        return Record(
-            new_id(),
-            "claim",
-            scope=self.like.scope,
-            trust=self.like.trust,
-            origin=self.like.origin,
-            op="set" if predicate in self.single else "add",
-            subject=row.subject,
-            predicate=row.predicate,
-            object=row.object,
-            valid_from=row.valid_from,
-            valid_to=row.valid_to,
-            subject_key=names.entity_key(row.subject),
-            predicate_key=predicate,
-            object_key=values.key(row.object),
-        )
+        keys = names.entity_key(row.subject), names.predicate_key(row.predicate), values.key(row.object)
+        return bulk.record(self.like, Stated(*keys, "add", row), new_id())
 
-    @staticmethod
-    def _keyed(draft: Record) -> Record:
+    def _stated(self, rows: Iterable[Row], *, keyed: bool = False) -> Iterator[Stated]:
+        # Rows come to share these strings, which saves as much memory as time.
+        entity, predicate, value = cache(names.entity_key), cache(names.predicate_key), cache(values.key)
         # A quarantined row is told apart, so that it can't keep the same row from being imported honestly.
-        content = "\0".join(map(str, (draft.trust < STANDARD, draft.valid_from, draft.valid_to, *_triple(draft))))
-        return draft._replace(key=words.IMPORTED + hashlib.blake2b(content.encode(), digest_size=16).hexdigest())
+        quarantined, key = self.like.trust < STANDARD, None
+        for row in rows:
+            s, p, o = entity(row.subject), predicate(row.predicate), value(row.object)
+            if keyed:
+                content = f"{quarantined}\0{row.valid_from}\0{row.valid_to}\0{s}\0{p}\0{o}"
+                key = words.IMPORTED + hashlib.blake2b(content.encode(), digest_size=16).hexdigest()
+            yield Stated(s, p, o, "set" if p in self.single else "add", row, key)
+
+    def _unknown(self, ledger: Ledger, rows: Iterable[Row]) -> tuple[list[Stated], int]:
+        """The first of each row that isn't stored, and how many of the stored ones differ."""
+        news: dict[str | None, Stated] = {}
+        differing, stated = 0, self._stated(rows, keyed=True)
+        while page := list(islice(stated, bulk.PAGE)):
+            keys = {claim.key or "" for claim in page} if ledger.tx.head().seq else ()
+            known = {r.key: r for r in ledger.tx.records("key", keys, scopes=[self.like.scope])} if keys else {}
+            for claim in page:
+                if earlier := known.get(claim.key):
+                    differing += (claim.op, self.like.trust) != (earlier.op, earlier.trust)
+                else:
+                    news.setdefault(claim.key, claim)
+        return list(news.values()), differing
 
     def _feed(self, ledger: Ledger) -> list[Record]:
         """What this origin has said. Retracted claims are in it, so that a repeat doesn't bring them back."""
@@ -157,14 +168,14 @@ class Import:
             if (record.origin, record.scope) == (like.origin, like.scope) and record.trust >= min(like.trust, STANDARD)
         ]
 
-    def _compared(self, feed: list[Record], rows: Iterable[Row], at: int) -> tuple[list[Record], list[Record]]:
-        """Drafts for the rows that `feed` doesn't hold at `at`, and its claims that are in no row."""
+    def _compared(self, feed: list[Record], rows: Iterable[Row], at: int) -> tuple[list[Stated], list[Record]]:
+        """The rows that `feed` doesn't hold at `at`, and its claims that are in no row."""
         held = _held(feed, at)
-        drafts: dict[Triple, Record] = {}
+        drafts: dict[Triple, Stated] = {}
         only: dict[tuple[str, str], tuple[str, int]] = {}
-        for row in rows:
-            draft = self._draft(row._replace(valid_from=at))
-            drafts.setdefault(_triple(draft), draft)
+        for draft in self._stated(Row(*row[:4], at, row.valid_to) for row in rows):
+            row = draft.row
+            drafts.setdefault(draft[:3], draft)
             if draft.op == "set":
                 value, line = only.setdefault((draft.subject_key, draft.predicate_key), (draft.object_key, row.line))
                 if value != draft.object_key:
@@ -175,6 +186,15 @@ class Import:
                     )
         news = [draft for triple, draft in drafts.items() if triple not in held]
         return news, [claim for triple, claim in held.items() if triple not in drafts]
+
+
+def _passing(ledger: Ledger) -> Callable[[Row], bool]:
+    """Whether the screen would leave a row as it is, given that it has admitted another with that predicate."""
+    if ledger.screen is None:
+        return lambda row: True
+    scrubber = ledger.screen.scrubber(ledger.tx)
+    kind_in, term = cache(scrubber.kind_in), cache(scrubber.term)
+    return lambda row: not kind_in(row.subject) and term(row.predicate, row.object) == row.object
 
 
 def _again(claim: Record, at: int) -> Record:

@@ -1,9 +1,9 @@
 """Records drafts: gives each its place, scope and trust, and keeps the edges in step."""
 
 import secrets
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from whilom.engine import (
     corroboration,
@@ -28,6 +28,9 @@ from whilom.engine.slots import Slots, spelled_out
 from whilom.engine.times import OPEN
 from whilom.engine.trust import STANDARD, UNTRUSTED
 
+if TYPE_CHECKING:
+    from whilom.engine.minimisation import Screen
+
 # Drafts are stored this many at a time, which bounds a large import's memory.
 _RUN = 5_000
 
@@ -46,14 +49,10 @@ class Caller(NamedTuple):
     actor: str | None
 
 
-Screen = Callable[["Ledger", Record], Record]
-"""Sees each draft before anything else does. It gives the draft to store, with the same id, or raises."""
-
-
 class Ledger:
     """The writes of one transaction. They share one recorded time."""
 
-    def __init__(self, tx: Writer, caller: Caller, clock: int, *, screen: Screen | None = None) -> None:
+    def __init__(self, tx: Writer, caller: Caller, clock: int, *, screen: "Screen | None" = None) -> None:
         self.tx, self.caller, self.view = tx, caller, caller.view
         self.now = max(clock, tx.head().recorded_at)
         if not tx.head().secret:
@@ -65,6 +64,7 @@ class Ledger:
         self.scrubbed: dict[str, dict[str, int]] = {}
         """For the screen to fill: by draft id, how many of each kind of thing it took out."""
         self.screen = screen
+        """Sees each draft before anything else does. It gives the draft to store, with the same id, or raises."""
         self._seq = tx.head().seq
         self._guarded = True
         self._pending: list[Record] = []
@@ -105,6 +105,12 @@ class Ledger:
         """Tells a draft in its own scope, though its sources have more labels. It lands in quarantine."""
         self.offered.add(draft.id)
         return self.tell([draft._replace(trust=UNTRUSTED)])[0]
+
+    def reserve(self, count: int) -> int:
+        """Gives the first of `count` sequence numbers, for records that the caller stores."""
+        self._seq += count
+        self.tx.put_head(self.tx.head()._replace(seq=self._seq, recorded_at=self.now))
+        return self._seq - count + 1
 
     def _look_up(self, run: Sequence[Record]) -> None:
         parents = {self._stored_as.get(parent, parent) for draft in run for parent in draft.parents}

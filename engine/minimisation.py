@@ -125,7 +125,8 @@ class Scrubber:
         return term if scrubbed == text else values.encode(values.Literal(scrubbed))
 
     def kind_in(self, name: str) -> str | None:
-        return next((found.kind for found in self._found(name, name=True)), None)
+        found = self._found(name, name=True)
+        return found[0].kind if found else None
 
     def _whole(self, field: str, value: str) -> str | None:
         kind = self._detector.of_field(field, value, self._rules.kinds) if field else None
@@ -135,23 +136,26 @@ class Scrubber:
         return placeholder(kind)
 
     def _prose(self, text: str, *, name: bool = False) -> str:
+        if not (every := self._found(text, name=name)):
+            return text
         parts, position = [], 0
-        for start, end, kind in sorted(self._found(text, name=name), key=lambda found: (found.start, -found.end)):
+        for start, end, kind in sorted(every, key=lambda found: (found.start, -found.end)):
             if start >= position:
                 parts += [text[position:start], placeholder(kind)]
                 self.removed[kind] += 1
             position = max(position, end)
-        return "".join([*parts, text[position:]]) if parts else text
+        return "".join([*parts, text[position:]])
 
-    def _found(self, text: str, *, name: bool) -> Iterator[Found]:
+    def _found(self, text: str, *, name: bool) -> list[Found]:
         ruled = self._rules
-        yield from self._detector.in_text(text, ruled.kinds, ruled.regions, name=name)
+        found = list(self._detector.in_text(text, ruled.kinds, ruled.regions, name=name))
         if ruled.patterns:
             # A text is scrubbed again when it is quoted, and its placeholders must not match.
             taken = {position for held in _PLACEHOLDER.finditer(text) for position in range(*held.span())}
             for kind, pattern in ruled.patterns:
                 spans = (match.span() for match in pattern.finditer(text))
-                yield from (Found(*span, kind) for span in spans if not taken.issuperset(range(*span)))
+                found += (Found(*span, kind) for span in spans if not taken.issuperset(range(*span)))
+        return found
 
 
 class _Pairs(list[tuple[str, Any]]):
@@ -169,6 +173,9 @@ class Screen:
         if removed:
             ledger.scrubbed[draft.id] = removed
         return draft
+
+    def scrubber(self, tx: Reader) -> Scrubber:
+        return Scrubber(self._detector, rules(tx.head()))
 
     def applied(self, tx: Reader, draft: Record) -> tuple[Record, dict[str, int]]:
         """The draft to store, and how many of each kind of thing were taken out."""

@@ -8,6 +8,8 @@ from whilom.engine.scopes import SHARED
 from whilom.engine.times import OPEN, UNKNOWN
 from whilom.engine.trust import STANDARD
 
+_ID_BYTES = 12
+
 Kind = Literal[
     "episode",
     "claim",
@@ -108,7 +110,11 @@ class Record(NamedTuple):
 
 
 def new_id() -> str:
-    return secrets.token_hex(12)
+    return secrets.token_hex(_ID_BYTES)
+
+
+def new_ids(count: int) -> list[str]:
+    return secrets.token_bytes(_ID_BYTES * count).hex(" ", _ID_BYTES).split()
 
 
 class Edge(NamedTuple):

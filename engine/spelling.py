@@ -1,6 +1,6 @@
 """How names are shown: as the first trusted record to name each one spelt it."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
 from whilom.engine import trust
 from whilom.engine.ports import Reader
@@ -26,7 +26,9 @@ class Spelling:
 
     def adopt(self, records: Iterable[Record]) -> list[Name]:
         """The names that these new records are the first to spell."""
-        firsts = first_spellings(records)
+        return self.adopt_firsts(first_spellings(records))
+
+    def adopt_firsts(self, firsts: Mapping[str, Name]) -> list[Name]:
         self.learn(firsts)
         adopted = [name for key, name in firsts.items() if _outranks(name, self.known.get(key))]
         self.known |= {name.key: name for name in adopted}

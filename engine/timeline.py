@@ -47,14 +47,50 @@ def timeline(
 ) -> Timeline:
     """`hidden` is left out of the facts. `settled` gives the ends of claims whose enders aren't here."""
     ordered = sorted(claims)
-    corrections = [claim for claim in ordered if claim.op == "correct"]
-    stated = _stated_ends(ordered, corrections)
-    until = _ends(ordered, stated, corrections) | dict(settled or {})
-    uncorrected = _Uncorrected(ordered, corrections, stated, until)
-
     outside = Coverage()
     for span in hidden:
         outside.cover(*span)
+    if not settled and (until := _plain_ends(ordered)):
+        return _plain(ordered, outside, until)
+    return by_every_rule(ordered, outside, settled or {})
+
+
+def _plain_ends(ordered: list[Claim]) -> dict[int, int] | None:
+    """Where each claim stops, in the two commonest kinds of slot, in which each claim is a fact of its own.
+
+    One has only `add`s, of different values. In the other each `set` follows one of another value.
+    """
+    until = {}
+    if not ordered or ordered[0].op == "add":
+        if len({claim.value for claim in ordered if claim.op == "add"}) == len(ordered):
+            until = {claim.seq: claim.end for claim in ordered if claim.start < claim.end}
+    else:
+        next_start, next_value = OPEN, None
+        for start, seq, op, value, end, _ in reversed(ordered):
+            until[seq] = next_start if end == OPEN else end
+            if op != "set" or value == next_value or not start < until[seq] <= next_start:
+                return None
+            next_start, next_value = start, value
+    return until if len(until) == len(ordered) else None
+
+
+def _plain(ordered: list[Claim], outside: Coverage, until: dict[int, int]) -> Timeline:
+    facts = [
+        Stretch(value or "", low, high, [seq], False)
+        for start, seq, _, value, _, _ in ordered
+        for low, high in outside.free([(start, until[seq])])
+    ]
+    facts.sort()
+    exclusive = [(claim.start, until[claim.seq]) for claim in reversed(ordered)] if ordered[0].op == "set" else []
+    return Timeline(facts, exclusive, until, until)
+
+
+def by_every_rule(ordered: list[Claim], outside: Coverage, settled: Mapping[int, int]) -> Timeline:
+    corrections = [claim for claim in ordered if claim.op == "correct"]
+    stated = _stated_ends(ordered, corrections)
+    until = _ends(ordered, stated, corrections) | dict(settled)
+    uncorrected = _Uncorrected(ordered, corrections, stated, until)
+
     later_sets = Coverage()
     exclusive: list[Span] = []
     shown: dict[int, list[Span]] = {}

@@ -12,11 +12,19 @@ from whilom.engine.ports import By
 from whilom.engine.records import Edge, Head, Match, Name, Record, State
 from whilom.engine.times import OPEN, UNKNOWN
 
+
+def _marks(columns: Collection[object]) -> str:
+    return ", ".join("?" * len(columns))
+
+
 _SEQ_BITS = 40
 _RECORD = ", ".join((*Record._fields[:-1], *State._fields))
 _EDGE = ", ".join(Edge._fields)
 _HEAD = ", ".join(Head._fields)
 _WANTED = "(SELECT value FROM json_each(:wanted))"
+
+_ADD_RECORD = f"INSERT INTO records (n, tenant, sweeping, {_RECORD}) VALUES (?, ?, ?, {_marks(_RECORD.split())})"
+_ADD_EDGE = f"INSERT INTO edges (tenant, {_EDGE}) VALUES (?, {_marks(Edge._fields)})"
 
 _BY_NUMBER = ("records WHERE n", "vectors WHERE n", "words WHERE rowid", "lineage WHERE child")
 
@@ -161,13 +169,10 @@ class Rows:
 
     def add_records(self, records: Sequence[Record]) -> None:
         tenant, base = self._tenant, self._base
-        self._each(
-            f"INSERT INTO records (n, tenant, sweeping, {_RECORD}) VALUES (?, ?, ?, {_marks(_RECORD.split())})",
-            [(base + r.seq, tenant, r.sweeping, *r[:-4], *map(_listed, r[-4:-1]), *_state(r.state)) for r in records],
-        )
+        self._each(_ADD_RECORD, [(base + r.seq, tenant, r.sweeping, *r[:-4], *_lists_and_state(r)) for r in records])
         self._each(
             "INSERT INTO lineage SELECT n, ? FROM records WHERE tenant = ? AND id = ?",
-            [(base + record.seq, tenant, parent) for record in records for parent in record.parents],
+            [(base + r.seq, tenant, parent) for r in records if r.sources or r.target for parent in r.parents],
         )
         self._each("INSERT INTO about VALUES (?, ?, ?, ?, ?)", self._about(records))
         self._each(
@@ -211,10 +216,7 @@ class Rows:
             " WHERE (tenant, subject_key, predicate_key, scope, valid_to, object_key) = (?, ?, ?, ?, ?, ?)",
             [(self._tenant, e.subject_key, e.predicate_key, e.scope, e.valid_to, e.object_key) for e in remove],
         )
-        self._each(
-            f"INSERT INTO edges (tenant, {_EDGE}) VALUES (?, {_marks(Edge._fields)})",
-            [(self._tenant, *edge[:-1], " ".join(edge.claims)) for edge in sorted(add)],
-        )
+        self._each(_ADD_EDGE, [(self._tenant, *edge[:-1], " ".join(edge.claims)) for edge in sorted(add)])
 
     def put_vectors(self, vectors: Mapping[int, bytes]) -> None:
         rows = [(vector, self._base + seq) for seq, vector in vectors.items()]
@@ -247,8 +249,10 @@ def _source(told: bool, sweeping: bool, *given: bool) -> str:
     return f"edges INDEXED BY {'sqlite_autoindex_edges_1' if index == 'subject' else f'edges_{index}'} WHERE {where}"
 
 
-def _marks(columns: Collection[object]) -> str:
-    return ", ".join("?" * len(columns))
+def _lists_and_state(record: Record) -> tuple[object, ...]:
+    if record.supersedes or record.sources or record.about or record.state.released:
+        return (*map(_listed, record[-4:-1]), *_state(record.state))
+    return (None, None, None, *record.state[:-1], None)
 
 
 def _state(state: State) -> tuple[object, ...]:

@@ -1,0 +1,81 @@
+"""An import takes a quick way of its own. It must store what the same claims would, told one by one."""
+
+import random
+
+import pytest
+
+from support.ticks import tick
+from whilom.engine import bulk
+from whilom.engine.records import Match
+
+SUBJECTS = ("Acme", "ACME", "Acme Ltd", "Bolt", "bolt", "Cog", "Dyn", "Eel")
+OBJECTS = ("Pro", "PRO", "Professional", "Basic", "Bolt", "password=hunter22")
+
+
+def prepare(mem, rng):
+    for step in rng.sample(
+        [
+            lambda: mem.alias("Acme", "Acme Ltd"),
+            lambda: mem.alias("Pro", "Professional"),
+            lambda: mem.alias("plan", "tier", kind="predicate"),
+            lambda: mem.set("bolt", "plan", "basic", valid_from=tick(3)),
+            lambda: mem.correct("Acme Ltd", "uses", "Pro", valid_from=tick(2), valid_to=tick(5)),
+            lambda: mem.set("COG", "plan", "pro", valid_from=tick(1), trust="untrusted"),
+            lambda: mem.restrict("Dyn"),
+        ],
+        rng.randrange(8),
+    ):
+        step()
+
+
+def random_rows(rng):
+    rows = {}
+    for _ in range(40):
+        start = rng.choice([None, *range(8)])
+        end = rng.choice([None, None, 8, 9] if start is None else [None, None, start + 1, start + 3])
+        row = rng.choice(SUBJECTS), rng.choice(("plan", "Plan", "tier", "uses")), rng.choice(OBJECTS), start, end
+        if (start, end) != (None, None):
+            rows.setdefault(str(row).lower(), row)
+    return list(rows.values())
+
+
+def stored(mem):
+    """The rows in the store, with each id as its record's place and without what only one side has."""
+
+    def work(tx, now):
+        records = tx.records("all")
+        places = {record.id: record.seq for record in records}
+        (edges,) = tx.edges([Match()])
+        return (
+            [record._replace(id="", key=None) for record in records],
+            sorted(edge._replace(claims=[places[id] for id in edge.claims]) for edge in edges),
+            tx.names({key for record in records for key in record.names()}),
+            tx.head().seq,
+        )
+
+    return mem._read(None, work)
+
+
+@pytest.mark.parametrize(("kind", "seeds"), [("networkx", 40), ("sqlite", 6), ("neo4j", 2)])
+def test_an_import_stores_what_a_batch_of_its_rows_would(make_place, kind, seeds, tmp_path, monkeypatch):
+    monkeypatch.setattr(bulk, "PAGE", 7)
+    place, file = make_place(kind), tmp_path / "rows.csv"
+    for seed in range(seeds):
+        rng = random.Random(seed)
+        rows, trust = random_rows(rng), rng.choice(("standard", "standard", "verified", "untrusted"))
+        scope = rng.choice(({}, {"user": "priya"}))
+        quick, slow = (place.open(f"{side}{seed}", clock=lambda: tick(20), embedder=None) for side in "qs")
+        for mem in (quick, slow):
+            prepare(mem.scoped(scope if seed % 3 else {}), random.Random(seed))
+        lines = (
+            ",".join((s, p, o, *(f"{tick(t):%F}" if t is not None else "" for t in span))) for s, p, o, *span in rows
+        )
+        file.write_text("\n".join(["subject,predicate,object,valid_from,valid_to", *lines]))
+
+        report = quick.scoped(scope).import_file(file, single=["plan", "tier"], trust=trust, origin="file")
+        assert report.stored == len(rows)
+        with slow.scoped(scope).batch() as batch:
+            for subject, predicate, value, start, end in rows:
+                verb = batch.add if predicate == "uses" else batch.set
+                verb(subject, predicate, value, valid_from=tick(start), valid_to=tick(end), trust=trust, origin="file")
+        assert stored(quick) == stored(slow), seed
