@@ -126,7 +126,13 @@ class Import:
         return allowed, [rows[position].line for position in sorted(skipped)], screened
 
     def _store(self, ledger: Ledger, news: Sequence[Stated], done: int) -> int:
-        bulk.store(ledger, self.like, news, lambda stored: self.progress(done + stored))
+        def progress(stored: int) -> None:
+            self.progress(done + stored)
+
+        if ledger.watched:
+            tell(ledger, [bulk.record(self.like, stated, new_id()) for stated in news], progress)
+        else:
+            bulk.store(ledger, self.like, news, progress)
         return len(news)
 
     def _draft(self, row: Row) -> Record:

@@ -106,6 +106,11 @@ class Ledger:
         self.offered.add(draft.id)
         return self.tell([draft._replace(trust=UNTRUSTED)])[0]
 
+    @property
+    def watched(self) -> bool:
+        """Whether a guard stands in for `tell`, and so must see every draft."""
+        return "tell" in vars(self)
+
     def reserve(self, count: int) -> int:
         """Gives the first of `count` sequence numbers, for records that the caller stores."""
         self._seq += count

@@ -4,7 +4,10 @@ import random
 
 import pytest
 
-from support.ticks import tick
+import whilom
+from support.ticks import objects, tick
+from whilom.access import AccessError, Grant, Pool
+from whilom.adapters.files.sources import Loaded, Origin
 from whilom.engine import bulk
 from whilom.engine.records import Match
 
@@ -79,3 +82,13 @@ def test_an_import_stores_what_a_batch_of_its_rows_would(make_place, kind, seeds
                 verb = batch.add if predicate == "uses" else batch.set
                 verb(subject, predicate, value, valid_from=tick(start), valid_to=tick(end), trust=trust, origin="file")
         assert stored(quick) == stored(slow), seed
+
+
+def test_an_import_under_a_grant_cannot_end_a_verified_fact():
+    with whilom.open(":memory:", embedder=None) as mem:
+        mem.set("Acme", "plan", "Pro", valid_from="2020", trust="verified")
+        granted = Pool(mem).memory(Grant.of(mem.tenant, roles=["write"], scope=whilom.ANY), {})
+        file = Loaded("upload", b"subject,predicate,object,valid_from\nAcme,plan,Free,2024\n", Origin(None, None))
+        with pytest.raises(AccessError, match="verified"):
+            granted.import_file(file, single="plan")
+        assert objects(mem.facts()) == ["Pro"]
