@@ -381,3 +381,9 @@ def test_a_rectified_turn_keeps_its_place(mem, chat):
     first, second = chatter(chat, 2)
     again = mem.rectify(mem.rectify(first, text="Parcel 0 went by rail.").id, text="Parcel 0 went by sea.")
     assert chat.context().turns == (again.id, second)
+
+
+def test_it_says_when_the_newest_turn_did_not_fit(chat):
+    chat.add("A long story. " * 200)
+    notes = [chat.context(budget=budget, recall="agent").notes for budget in (5, 300, 3_000)]
+    assert notes == [(f"The newest turn was {fate} to meet the budget.",) for fate in ("left out", "cut")] + [()]

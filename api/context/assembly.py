@@ -187,6 +187,8 @@ class _Assembly:
         notes = [*self._notes, *(talk.recall.notes if talk.recall else ())]
         if blocks != rendering.blocks(self._blocks, 2**40, self._count):
             notes.append("The core blocks were cut to meet the budget.")
+        if self._window.turns and (not talk.turns or talk.turns[-1].cut):
+            notes.append(f"The newest turn was {'cut' if talk.turns else 'left out'} to meet the budget.")
         behind = [*(id for block in self._blocks for id in block.records), *(entry.id for entry in pad.entries)]
         return Context(
             prompt=system + turns,

@@ -5,6 +5,7 @@ markers. An untrusted, retracted or restricted record would pass that on to ever
 only of a text that borrows a word from it. Turns are long-term memory, so their sources are all found by words.
 """
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
@@ -88,10 +89,18 @@ class Seen:
         shown = {id for marker in session.working(SHOWN) for id in marker.sources}
         outside = [*(tx.records("id", shown) if shown else ()), *lines]
         own = [record for record in session.records if record.op not in (SEEN, SHOWN, CLOSED)]
-        self._all = sorted([*outside, *own], key=lambda record: record.seq)
+        self._legible = {record.id for record in (*outside, *session.records) if record.kind != "stub"}
+        self._all = sorted([*outside, *map(self._with_arguments, own)], key=lambda record: record.seq)
         self._sound = [record for record in self._all if counts(record)]
         self._doubtful = [record for record in self._all if not counts(record)]
         self._own = {record.id for record in own if _is_the_agents(record)}
+
+    def _with_arguments(self, record: Record) -> Record:
+        """A context shows a tool's arguments, which may hold words of a source that was cited or has expired."""
+        if record.kind != "working" or not is_turn(record) or self._legible.issuperset(record.sources):
+            return record
+        arguments = json.dumps(json.loads(record.metadata or "{}").get("arguments"), ensure_ascii=False)
+        return record._replace(text=f"{record.text or ''}\n{arguments}")
 
     def for_a_turn(self, text: str) -> list[str]:
         """The turns that it answers, and whatever has lent it a word that those lack."""
@@ -114,13 +123,12 @@ class Seen:
 
     def _carriers(self) -> set[str]:
         """The agent's writings that may hold words of a source which it cited, or which has expired."""
-        legible = {record.id for record in (*self._all, *self._session.working(SEEN)) if record.kind != "stub"}
         any_expired = any(record.kind == "stub" for record in self._all)
         return {
             record.id
             for record in self._all
             if record.id in self._own
-            if not legible.issuperset(record.sources) or (any_expired and record.kind == "working")
+            if not self._legible.issuperset(record.sources) or (any_expired and record.kind == "working")
         }
 
     def for_working_memory(self, ledger: Ledger, text: str) -> list[str]:

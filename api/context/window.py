@@ -22,6 +22,7 @@ class Shown(NamedTuple):
     tokens: int
     """As a line or as a message, whichever is more."""
     cleared: bool
+    cut: bool = False
 
 
 class Window:
@@ -66,7 +67,7 @@ class Window:
 
     def _cut(self, n: int, room: int) -> Shown | None:
         text = quoting.cut(self.turns[n].text or "", room, lambda text: self._shown(n, text, False).tokens)
-        return self._shown(n, text, False) if text else None
+        return self._shown(n, text, False)._replace(cut=True) if text else None
 
     def _shown(self, n: int, text: str, cleared: bool) -> Shown:
         turn, speaker = self.turns[n], self._roles[n]

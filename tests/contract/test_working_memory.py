@@ -111,7 +111,7 @@ def test_erasing_a_person_takes_what_the_agent_wrote_from_their_data(place, mem,
 
 
 @pytest.mark.parametrize("place", ["sqlite"], indirect=True)
-@pytest.mark.parametrize("through", ["the asker's earlier turn", "an entry's source", "an expired turn"])
+@pytest.mark.parametrize("through", ["the asker's earlier turn", "an entry's source", "a call", "an expired turn"])
 def test_erasing_a_person_takes_a_reply_that_had_their_data_at_second_hand(place, mem, clock, through):
     chat = mem.conversation("s")
     if through == "the asker's earlier turn":
@@ -119,6 +119,8 @@ def test_erasing_a_person_takes_a_reply_that_had_their_data_at_second_hand(place
         chat.add("Noted.", role="assistant")
     elif through == "an entry's source":
         chat.jot("next_action", "Type ZEBRA91", sources=[mem.remember("It is ZEBRA91.", author="Priya").id])
+    elif through == "a call":
+        chat.tool_result("open", {"tag": "ZEBRA91"}, "ok", sources=[mem.remember("It is ZEBRA91.", author="Priya").id])
     else:
         chat.add("It is ZEBRA91.", author="Priya")
         wait(clock, 2)
