@@ -5,24 +5,10 @@ import statistics
 from unittest import mock
 
 import corpora
-import numpy as np
+from remembering import Remembering
 
 import whilom
-from whilom.adapters.models.onnx import OnnxEmbedder
 from whilom.queries.recall import first_pass
-
-
-class Remembering:
-    """The default embedder, run once for each distinct text."""
-
-    def __init__(self):
-        self._model, self._known = OnnxEmbedder("Xenova/all-MiniLM-L6-v2"), {}
-        self.name = self._model.name
-
-    def embed(self, texts):
-        if new := [text for text in dict.fromkeys(texts) if text not in self._known]:
-            self._known.update(zip(new, self._model.embed(new), strict=True))
-        return np.array([self._known[text] for text in texts])
 
 
 def filled(mem, talks, copies):

@@ -4,4 +4,4 @@ A row is a module here, listed in `ROWS`. Its `measure(quick)` yields a `Ratio` 
 table. With `quick` it uses small sizes, which shows that it runs and says little about a target.
 """
 
-ROWS = ("lookup", "write", "bulk_import", "on_neo4j", "cold_start")
+ROWS = ("lookup", "write", "bulk_import", "on_neo4j", "cold_start", "recall", "recall_million")
