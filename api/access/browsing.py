@@ -6,14 +6,17 @@ from typing import get_args
 
 from whilom import arguments
 from whilom.connection import Viewpoint
-from whilom.engine import drafts, limits, names, records, scanning
+from whilom.engine import drafts, limits, names, records, scanning, times
 from whilom.engine.lens import Lens
 from whilom.engine.model import Record
 from whilom.engine.ports import Reader
 from whilom.engine.records import Kind, Match
 from whilom.engine.times import Time
+from whilom.queries import timelines
+from whilom.queries.timelines import Timeline
 
 _SEARCHED = 2_000
+_SCANNED = 10_000
 
 
 class Browsing(Viewpoint):
@@ -37,13 +40,15 @@ class Browsing(Viewpoint):
         return self._read("records", work)
 
     def entities(self, search: str, *, limit: int = 20) -> list[str]:
-        """The entities that have these words in their names, and the subjects whose names begin with them."""
+        """The entities that have these words in their names, and the subjects whose names begin with them.
+
+        If there are none, those of the first 10,000 records that have the text anywhere in their names.
+        """
         folded = names.fold(names.name(search, "search"))
         arguments.count(limit, "limit", limits.PAGE_FACTS)
         lens = Lens(self._view)
 
-        def work(tx: Reader, now: int) -> list[str]:
-            naming = [*_beginning(tx, lens, names.entity_key(folded), limit), *scanning.containing(tx, folded)]
+        def named(tx: Reader, naming: Iterable[records.Record]) -> list[str]:
             counted = islice((record for record in naming if lens.shows(record) and lens.counts(record)), _SEARCHED)
             keys = {
                 key
@@ -54,7 +59,30 @@ class Browsing(Viewpoint):
             spelt = [name.spelling for name in tx.names(keys).values()] if keys else []
             return sorted(spelt, key=lambda name: (not names.fold(name).startswith(folded), len(name), name))[:limit]
 
+        def work(tx: Reader, now: int) -> list[str]:
+            indexed = [*_beginning(tx, lens, names.entity_key(folded), limit), *scanning.containing(tx, folded)]
+            return named(tx, indexed) or named(tx, _having(tx, lens, folded))
+
         return self._read("entities", work)
+
+    def timeline(
+        self, entity: str, *, as_of: Time | None = None, known_at: Time | None = None, limit: int = 2_000
+    ) -> Timeline:
+        """Every fact that an entity is in, with what was corrected, retracted or displaced. `as_of` says what to keep
+        if there are over `limit`."""
+        key, lens = arguments.entity(entity, "The entity"), arguments.lens(self._view, known_at)
+        at = None if as_of is None else times.instant(as_of, "as_of")
+        arguments.count(limit, "limit", limits.PAGE_FACTS)
+        return self._read(
+            "timeline",
+            lambda tx, now: timelines.of_entity(tx, lens, entity, key, now if at is None else at, now, limit),
+        )
+
+
+def _having(tx: Reader, lens: Lens, folded: str) -> list[records.Record]:
+    """No index has the parts of words."""
+    first = tx.records("all", scopes=lens.view.scopes, limit=_SCANNED)
+    return [record for record in first if any(folded in key for key in record.names() if key != record.predicate_key)]
 
 
 def _beginning(tx: Reader, lens: Lens, prefix: str, limit: int) -> list[records.Record]:

@@ -1,5 +1,6 @@
 """One store, and a connection to it for each tenant that is being served."""
 
+import hashlib
 import threading
 from collections import OrderedDict
 from collections.abc import Callable
@@ -27,8 +28,15 @@ class Pool:
         self._lock = threading.Lock()
         self._recent: OrderedDict[str, Connection] = OrderedDict()
         self._alive: WeakValueDictionary[str, Connection] = WeakValueDictionary()
+        self._admitted: dict[bytes, Grant] = {}
+
+    def admit(self, token: str, grant: Grant) -> None:
+        """A token that is in no store, and so lasts only as long as this pool, however the process ends."""
+        self._admitted[_digest(token)] = grant
 
     def authenticate(self, token: str) -> Grant:
+        if self._admitted and (grant := self._admitted.get(_digest(token))):
+            return grant
         return tokens.authenticate(self._own.store, token, times.instant(self._own.time(), "The clock's time"))
 
     def memory(self, grant: Grant, scope: Labels | Wildcard | None = None) -> Memory:
@@ -63,3 +71,8 @@ class Pool:
         if self._prepare:
             self._prepare(Memory(connection, Caller(tenant, View(), None)))
         return connection
+
+
+def _digest(token: str) -> bytes:
+    """Compared in place of the token, so that the time taken says nothing of it."""
+    return hashlib.sha256(token.encode(errors="replace")).digest()

@@ -14,6 +14,7 @@ from whilom.cli import (
     costs,
     demo,
     erasing,
+    exploring,
     exporting,
     extracting,
     forgetting,
@@ -37,7 +38,7 @@ def parser() -> argparse.ArgumentParser:
     commands = Commands(top)
     for module in (
         *(demo, importing, writing, extracting, reviewing, reading, recalling, working, console, exporting),
-        *(erasing, rights, minimising, forgetting, costs, agents, serving, admin),
+        *(erasing, rights, minimising, forgetting, costs, agents, exploring, serving, admin),
     ):
         module.register(commands)
     return top

@@ -3,20 +3,28 @@
 import shlex
 import tempfile
 from argparse import Namespace
+from datetime import UTC, datetime
 from pathlib import Path
+from urllib.parse import quote_plus
 
 import whilom
-from whilom.cli import chart, erasure_text, output, reading
+from whilom.cli import chart, demo_store, erasure_text, exploring, output, reading
 from whilom.cli.commands import Commands
-
-BAKERY = "Fernhill Bakery"
+from whilom.cli.demo_store import BAKERY
+from whilom.engine.errors import InputError
 
 
 def register(commands: Commands) -> None:
-    commands.add("demo", _demo, "tell a short story in a temporary store", store=False)
+    command = commands.add("demo", _demo, "tell a short story in a temporary store", store=False)
+    command.add_argument("--ui", action="store_true", help="explore a fuller version of it in a browser")
+    exploring.add_flags(command)
 
 
 def _demo(args: Namespace) -> None:
+    if args.ui:
+        return _explore(args)
+    if args.no_browser or args.port:
+        raise InputError("--no-browser and --port are for the explorer. Add --ui.")
     calendar = ["2024-01-08"]
     with (
         tempfile.TemporaryDirectory(prefix="whilom-demo-") as folder,
@@ -26,6 +34,18 @@ def _demo(args: Namespace) -> None:
         _tell(mem, calendar)
         output.say()
         output.say("The store was temporary, and is gone. Try your own: whilom set Acme plan Basic --from 2024-01")
+    return None
+
+
+def _explore(args: Namespace) -> None:
+    from whilom.access.grants import ROLES, Grant
+
+    with tempfile.TemporaryDirectory(prefix="whilom-demo-") as folder:
+        demo_store.fill(path := Path(folder, "demo.db"))
+        behind = datetime.now(UTC) - demo_store.TODAY
+        with whilom.open(path, clock=lambda: datetime.now(UTC) - behind) as mem:
+            grant = Grant.of(mem.tenant, roles=ROLES, scope=whilom.ANY, trust="verified", actor="explorer")
+            exploring.explore(mem, grant, args, view=f"graph?entity={quote_plus(BAKERY)}")
 
 
 def _tell(mem: whilom.Memory, calendar: list[str]) -> None:

@@ -4,6 +4,7 @@ import json
 import signal
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
@@ -42,13 +43,17 @@ def settings(args: Namespace, table: str, model: type[Section], **parsed: object
 
 
 def listen(args: Namespace, app: "ASGIApp", where: "Settings", path: str = "") -> None:
-    from whilom.access import running
-
     def started(address: str) -> None:
         print(json.dumps({"address": address + path}) if args.json else f"Serving on {address}{path}", flush=True)
         if where.host not in ("127.0.0.1", "::1", "localhost"):
             output.remark("This is plain HTTP. Put a proxy with TLS in front of it, or tokens can be overheard.")
 
+    until_stopped(app, where.host, where.port, started)
+
+
+def until_stopped(app: "ASGIApp", host: str, port: int, started: Callable[[str], None]) -> None:
+    from whilom.access import running
+
     # uvicorn raises the signal again once it has stopped, and by default that would skip closing the store.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(0))
-    running.serve(app, where.host, where.port, started)
+    running.serve(app, host, port, started)

@@ -41,10 +41,11 @@ def register(commands: Commands) -> None:
 def _serve(args: Namespace) -> None:
     from whilom.server import create_app  # isort: skip (it names the extra if uvicorn is missing)
     from whilom.access import running
+    from whilom.ui import page
 
     settings = listening.settings(args, "server", running.Settings)
     with memory(args) as mem:
-        listening.listen(args, create_app(mem, settings, prepare=config(args).apply), settings)
+        listening.listen(args, create_app(mem, settings, page=page(), prepare=config(args).apply), settings)
 
 
 def _create(args: Namespace) -> None:

@@ -150,7 +150,7 @@ def operations() -> dict[str, Operation]:
         _operation("facts", via=calls.facts, like=Memory.page_facts),
         _operation("records", via=calls.records),
         *_each("history changes neighbours claims", paged=True),
-        *_each("shortest_path why record entities required_labels require_labels index check"),
+        *_each("shortest_path why record entities timeline required_labels require_labels index check"),
         _operation("recall", omit=["scope"]),
         _operation("cypher", via=calls.cypher),
         _operation("sparql", via=calls.sparql),

@@ -75,6 +75,7 @@ def rows(ids):
         "record": by_id("read", ids.episode),
         "why": row("read", *({"what": id} for id in (ids.claim, *every_id))),
         "entities": row("read", {"search": "Locker"}, {"search": "z"}),
+        "timeline": row("read", {"entity": "Locker"}, {"entity": "Gate"}, {"entity": "Locker", "known_at": "2999"}),
         "recall": row("read", asked, asked | {"explain": True, "history": True, "asker": "Bob Marsh"}),
         "procedures": row("read", {"history": True}, {"name": "unlock"}),
         "find_procedures": row("read", {"request": "open the locker", "floor": 0}),

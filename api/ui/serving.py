@@ -1,0 +1,69 @@
+"""Serves the explorer's files. They hold no data: the page asks the API for that, with a token."""
+
+import secrets
+from collections.abc import Callable, Iterator
+from importlib import resources
+from importlib.resources.abc import Traversable
+from pathlib import PurePosixPath
+
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+from starlette.types import ASGIApp
+
+# Not `mimetypes`: on Windows the registry can call a script plain text, and a browser then refuses it.
+_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+_HEADERS = {
+    "content-security-policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+    "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+    "require-trusted-types-for 'script'; trusted-types 'none'",
+    "cross-origin-opener-policy": "same-origin",
+}
+
+
+class Door:
+    """Trades a code for a token, once. An address ends up in histories and logs, so it carries only the code."""
+
+    def __init__(self, token: str) -> None:
+        self._token = token
+        self._codes: dict[str, Callable[[], None]] = {}
+
+    def code(self, used: Callable[[], None] = lambda: None) -> str:
+        code = secrets.token_urlsafe(24)
+        self._codes[code] = used
+        return code
+
+    def enter(self, code: str) -> str | None:
+        if (used := self._codes.pop(code, None)) is None:
+            return None
+        used()
+        return self._token
+
+
+def page(door: Door | None = None) -> ASGIApp:
+    """For `whilom.server.create_app`. With no `door`, the page asks for a token."""
+    files = dict(_files(resources.files("whilom.ui") / "static"))
+
+    async def enter(request: Request) -> Response:
+        token = door and door.enter(request.headers.get("authorization", "").removeprefix("Bearer "))
+        if token:
+            return JSONResponse({"token": token})
+        message = "This address has been used, and each works once. The terminal that runs Whilom shows a new one."
+        return JSONResponse({"error": {"type": "AuthenticationError", "message": message}}, 401)
+
+    async def file(request: Request) -> Response:
+        name = request.path_params["name"] or "index.html"
+        if name not in files:
+            return Response("The explorer has no such file.", 404, _HEADERS, "text/plain")
+        return Response(files[name], 200, _HEADERS, _TYPES[PurePosixPath(name).suffix])
+
+    return Starlette(routes=[Route("/enter", enter), Route("/{name:path}", file)])
+
+
+def _files(folder: Traversable, prefix: str = "") -> Iterator[tuple[str, bytes]]:
+    for entry in folder.iterdir():
+        if entry.is_dir():
+            yield from _files(entry, f"{prefix}{entry.name}/")
+        elif PurePosixPath(entry.name).suffix in _TYPES:
+            yield prefix + entry.name, entry.read_bytes()

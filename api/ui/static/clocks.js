@@ -1,0 +1,120 @@
+// The two time controls: when a fact was true, and when the memory knew of it.
+
+import { fill, h } from "./dom.js";
+import { button, UNKEPT } from "./parts.js";
+import { end, exact, range, read, short, start, ticks, toSecond } from "./times.js";
+
+const percent = (share) => `${share * 100}%`;
+
+/** A box for a time. Empty means now. */
+function timeBox(label, chosen) {
+  const onchange = () => {
+    const time = input.value.trim() ? read(input.value) : undefined;
+    input.setCustomValidity(time === null ? "Write a time such as 2024, 2024-03-01 or 2024-03-01 14:30, in UTC." : "");
+    if (input.reportValidity()) chosen(time);
+  };
+  const input = h("input.when", { "aria-label": label, placeholder: "now", onchange, ...UNKEPT });
+  return input;
+}
+
+function row(title, about, box, track, ...buttons) {
+  return h("div.clock", h("div.name", h("strong", title), h("span.hint", about)), box, track, h("div.steps", buttons));
+}
+
+const stepper = (text, label, onclick) =>
+  h("button.plain", { type: "button", "aria-label": label, title: label, onclick }, text);
+
+/** `chosen` gets a time as text, or undefined for now. */
+export function validClock(chosen) {
+  let line, scale, at, changes;
+  const box = timeBox("True on, as a date", chosen);
+  const slider = h("input", {
+    type: "range",
+    "aria-label": "True on",
+    oninput: () => chosen(exact(slider.valueAsNumber)),
+  });
+  const marks = h("div.marks", { "aria-hidden": "true" });
+  const jump = (time) => time !== undefined && chosen(time);
+  const element = row(
+    ...["True on", "in the world", box, h("div.track", slider, marks)],
+    stepper("‹", "Previous change", () => jump(changes.findLast((time) => Date.parse(time) < at))),
+    stepper("›", "Next change", () => jump(changes.find((time) => Date.parse(time) > at))),
+    button("Now", () => chosen(undefined)),
+  );
+
+  function rescale(timeline, time) {
+    line = timeline;
+    const known = [line.first, line.last, line.now].filter(Boolean).map(Date.parse);
+    // The scale stays as it is under a dragging hand.
+    if (!scale || [...known, time].some((one) => one < scale.min || one > scale.max)) scale = range([...known, time]);
+    Object.assign(slider, { min: scale.min, max: scale.max, step: scale.step });
+    const facts = line.stretches.filter(({ state }) => state === "held").map(({ fact }) => fact);
+    changes = [...new Set(facts.flatMap((fact) => [fact.valid_from, fact.valid_to]))].filter(Boolean);
+    changes.sort((one, other) => Date.parse(one) - Date.parse(other));
+    const spots = new Set(
+      facts
+        .flatMap((fact) => [start(fact), end(fact)])
+        .filter(Number.isFinite)
+        .map((one) => scale.share(one).toFixed(3)),
+    );
+    fill(
+      marks,
+      [...spots].map((share) => h("i", { style: { left: percent(share) } })),
+      ticks(scale).map(({ time, label }) => h("span", { style: { left: percent(scale.share(time)) } }, label)),
+    );
+  }
+
+  /** Returns the time that it stands at, and its scale. */
+  function set(timeline, text) {
+    at = Date.parse(text ?? timeline.now);
+    if (timeline !== line || at < scale.min || at > scale.max) rescale(timeline, at);
+    slider.value = at;
+    slider.setAttribute("aria-valuetext", text ? short(text) : "now");
+    box.value = text ? toSecond(text) : "";
+    box.setCustomValidity("");
+    return { at, scale };
+  }
+  return { element, set };
+}
+
+/** Belief changes only when something is recorded, so this slider steps from one such time to the next. */
+export function knownClock(chosen) {
+  let stops = [];
+  const box = timeBox("As known on, as a date", chosen);
+  const slider = h("input", { type: "range", "aria-label": "As known on", oninput: () => move(0) });
+  const marks = h("div.marks", { "aria-hidden": "true" });
+  const move = (by) => chosen(stops[Math.max(slider.valueAsNumber + by, 0)]);
+  const element = row(
+    ...["As known on", "by the memory", box, h("div.track", slider, marks)],
+    stepper("‹", "Known earlier", () => move(-1)),
+    stepper("›", "Known later", () => move(1)),
+    button("Latest", () => chosen(undefined)),
+  );
+
+  function set({ recorded }, text) {
+    stops = recorded.length ? [exact(Date.parse(recorded[0]) - 1_000), ...recorded] : [];
+    Object.assign(slider, { min: 0, max: stops.length, step: 1 });
+    const passed = (stop) => Date.parse(stop) <= Date.parse(text);
+    slider.value = !text
+      ? stops.length
+      : stops.includes(text)
+        ? stops.indexOf(text)
+        : Math.max(stops.findLastIndex(passed), 0);
+    slider.setAttribute("aria-valuetext", text ? toSecond(text) : "now");
+    box.value = text ? toSecond(text) : "";
+    box.setCustomValidity("");
+    const every = Math.ceil(stops.length / 7);
+    const left = (index) => ({ style: { left: percent(index / stops.length) } });
+    const label = (stop, index) => (index ? short(stop).slice(0, 10) : "before");
+    fill(
+      marks,
+      stops.map((stop, index) => index > 0 && h("i", left(index))),
+      stops.map(
+        (stop, index) =>
+          index % every === 0 && index + every <= stops.length && h("span", left(index), label(stop, index)),
+      ),
+      stops.length > 0 && h("span", left(stops.length), "now"),
+    );
+  }
+  return { element, set };
+}

@@ -1,0 +1,169 @@
+// The recall playground: what an agent would be given for a question, and why.
+
+import { call } from "../api.js";
+import { h } from "../dom.js";
+import {
+  badge,
+  card,
+  choice,
+  clipped,
+  field,
+  figures,
+  form,
+  heading,
+  list,
+  load,
+  meter,
+  notice,
+  submit,
+  table,
+  tick,
+} from "../parts.js";
+import { entityLink, marks } from "../records.js";
+import { amend } from "../route.js";
+import { scope } from "../scope.js";
+import { short, span } from "../times.js";
+import { number } from "../words.js";
+
+const KINDS = { "": "Every kind", fact: "Facts", episode: "Episodes", note: "Notes", procedure: "Procedures" };
+
+export function recall(params) {
+  const results = h("div.stack");
+  const count = (label, name, more) => field(label, name, params[name], { type: "number", ...more });
+  const entry = form(
+    ask,
+    h(
+      "div.fields",
+      h(
+        "div.wide",
+        field("Question", "question", params.question, {
+          required: true,
+          placeholder: "What plan was Acme on last spring?",
+        }),
+      ),
+      submit("Recall"),
+    ),
+    h(
+      "div.fields",
+      count("Most items", "k", { min: 1, placeholder: "default" }),
+      count("Budget, in tokens", "budget", { min: 1, placeholder: "default" }),
+      count("Confidence floor", "floor", { min: 0, max: 1, step: "any", placeholder: "default" }),
+      choice("Kinds", "kind", KINDS, params.kind),
+      field("True on", "at", params.at, { placeholder: "as the question says" }),
+      field("As known on", "known", params.known, { placeholder: "now" }),
+    ),
+    tick("Include facts that have ended", "history", Boolean(params.history)),
+  );
+
+  function ask(values) {
+    amend({ history: null, ...values });
+    const numbers = Object.fromEntries(
+      ["k", "budget", "floor"].filter((name) => values[name]).map((name) => [name, Number(values[name])]),
+    );
+    const filters = {
+      kinds: values.kind ? [values.kind] : undefined,
+      as_of: values.at || undefined,
+      known_at: values.known || undefined,
+    };
+    const asked = {
+      question: values.question,
+      history: Boolean(values.history),
+      explain: true,
+      scope: scope(),
+      ...numbers,
+      ...filters,
+    };
+    load(results, async () => answer(await call("recall", asked)));
+  }
+
+  if (params.question) ask(Object.fromEntries(new FormData(entry)));
+  return [
+    heading(
+      "Recall",
+      "What an agent would be given for a question. The first one can be slow, while the model loads and the index is built.",
+    ),
+    card(null, entry),
+    results,
+  ];
+}
+
+function answer({ items, abstained, confidence, contradictions, omitted, applied, tokens, prompt, notes }) {
+  const read = [
+    ...applied.names.map((name) => `the name “${name}”`),
+    ...applied.times.map(({ text, start, end }) => `“${text}” as ${span({ valid_from: start, valid_to: end })}`),
+  ];
+  const conflicting = new Map(contradictions.map(({ kind, ids }) => [ids[0], kind]));
+  return [
+    abstained &&
+      notice(
+        "warn",
+        `Recall abstained: nothing it found reached the floor of ${applied.floor}. The best match has ${confidence.toFixed(2)}. Set the floor to 0 to see it.`,
+      ),
+    contradictions.length > 0 && notice("warn", "Some of these memories are contradicted."),
+    notes.map((note) => notice("plain", note)),
+    figures([
+      ["Items", `${items.length} of ${applied.k}`],
+      [`Best confidence, floor ${applied.floor}`, [confidence.toFixed(2), meter(confidence)]],
+      ["Tokens of the budget", [`${number(tokens)} of ${number(applied.budget)}`, meter(tokens / applied.budget)]],
+      ["Left out for the budget", number(omitted), omitted ? "bad" : "plain"],
+    ]),
+    h(
+      "div.halves",
+      items.length > 0 &&
+        card(
+          "Memories",
+          list(items, (item) => memory(item, conflicting.get(item.id))),
+        ),
+      card(
+        "The prompt",
+        h("pre", clipped(prompt || "(empty)", 20_000)),
+        h(
+          "p.hint",
+          read.length > 0 && `It read ${read.join(", and ")}. `,
+          `Embedder: ${applied.embedder ?? "none, so keywords and the graph alone"}.`,
+        ),
+      ),
+    ),
+  ];
+}
+
+function memory(item, conflict) {
+  const part = ({ value, weight }) => value * weight;
+  const signals = item.signals.filter(part).sort((one, other) => Math.abs(part(other)) - Math.abs(part(one)));
+  const score = signals.reduce((sum, signal) => sum + part(signal), 0);
+  const cells = (signal) => [
+    signal.name,
+    ...[signal.value, signal.weight, part(signal)].map((figure) => figure.toFixed(2)),
+  ];
+  const cited = [
+    item.fact && entityLink(item.fact.subject),
+    item.fact ? span(item.fact) : item.at && short(item.at),
+    item.author && ["by ", h("bdi", item.author)],
+  ];
+  return h(
+    "article.record",
+    h(
+      "div.spread",
+      h(
+        "div.tags",
+        h("span.kind", item.kind),
+        marks(item),
+        item.superseded && badge("superseded"),
+        item.truncated && badge("cut short"),
+        conflict && badge(conflict, "warn"),
+      ),
+      h("span.confidence", h("span.hint", "confidence"), meter(item.confidence), item.confidence.toFixed(2)),
+    ),
+    h("p", clipped(item.text)),
+    h(
+      "p.cited",
+      cited.filter(Boolean).map((words) => h("span", words)),
+    ),
+    signals.length > 0 &&
+      h(
+        "details",
+        h("summary", `Score ${score.toFixed(2)}`),
+        table(["Signal", "Value", "Weight", "Adds"], signals, cells),
+      ),
+  );
+}
