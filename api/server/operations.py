@@ -13,6 +13,7 @@ from whilom.access import Grant, Pool
 from whilom.access.browsing import Browsing
 from whilom.access.rules import RULES, Rule
 from whilom.conversations import Conversation
+from whilom.engine.errors import ScopeError
 from whilom.engine.model import WriteReport
 from whilom.memory import Memory
 from whilom.server import answers, calls, wire
@@ -64,6 +65,11 @@ class Operation:
     def run(self, pool: Pool, grant: Grant, body: wire.Body) -> BaseModel | Download:
         given = body.given()
         scope: Any = given.pop("scope", None) if self.takes_a_view else "any"
+        if scope is None and grant.view.any_of and "write" in self.rule.roles:
+            raise ScopeError(
+                f"This token leaves {min(grant.view.any_of)} open, so with no scope this write would be shared. "
+                'Give its labels, or "scope": {} to share it.'
+            )
         # With no scope a token has just its own labels, so a client that forgets one doesn't read every user.
         answer: BaseModel | Download = self.call(pool.memory(grant, None if scope == "any" else scope or {}), **given)
         return answer

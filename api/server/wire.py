@@ -23,6 +23,7 @@ from pydantic import (
     WrapValidator,
     create_model,
 )
+from pydantic_core import PydanticSerializationError
 
 from whilom.arguments import OneOf
 from whilom.engine import values
@@ -121,9 +122,12 @@ def on_the_wire(hint: Any) -> Any:
 def _as_result(given: object, validate: Callable[[object], BaseModel]) -> BaseModel:
     """Results' own validators expect the shapes that Whilom gave them."""
     try:
-        return validate(given)
-    except TypeError:
+        result = validate(given)
+        # An answer may quote it, and half of a surrogate pair has no UTF-8.
+        result.model_dump_json()
+    except (TypeError, PydanticSerializationError):
         raise ValueError("send it back as it was given") from None
+    return result
 
 
 AS_RESULT = WrapValidator(_as_result)

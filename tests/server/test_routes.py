@@ -1,5 +1,6 @@
 """What the routes do for a caller who is entitled to them."""
 
+import json
 import re
 from pathlib import Path
 
@@ -66,6 +67,15 @@ def test_the_plan_story_is_answered_for_now_for_a_past_date_and_for_a_past_belie
     assert [source["author"] for source in ann("why", what=claim["id"])["sources"]] == ["Ann"]
     misspelt = ann.send("facts", subject="Acme", asof="2024-03-01")
     assert (misspelt.status_code, misspelt.json()["error"]["message"][-19:]) == (422, "Did you mean as_of?")
+
+
+def test_a_backend_that_forgets_the_scope_neither_reads_nor_tells_every_user(client, local):
+    backend = Caller(client, local, {"user": whilom.ANY})
+    assert backend.refusal("note", text="Private") == (409, "ScopeError")
+    backend("note", text="Private", scope={"user": "ann"})
+    backend("note", text="Public", scope={})
+    assert [record["text"] for record in backend("records")["items"]] == ["Public"]
+    assert len(backend("records", scope="any")["items"]) == 2
 
 
 def test_a_shared_record_waits_for_a_reviewer_of_the_wider_scope(ann, admin, client, local):
@@ -160,6 +170,14 @@ def test_extreme_numbers_are_priced_or_refused(admin):
     extreme = {"events": 10**18, "event_kb": 10**18, "served_tokens": 1, "history_tokens": "1e-999"}
     assert float(admin("cost", workload=extreme)["lines"][0]["quantity"]) == 1e30
     assert admin.refusal("cost", usage=admin("usage") | {"month_hours": 0}) == (422, "InputError")
+
+
+def test_a_fact_can_be_sent_back_to_ask_why_unless_it_is_mangled(ann):
+    (fact,) = ann("set", subject="Acme", predicate="since", object="2024-05-01", object_type="date")["added"]
+    assert ann("why", what=fact)["fact"] == fact
+    mangled = json.dumps({"what": fact | {"subject": "\ud800"}})
+    headers = ann.headers | {"content-type": "application/json"}
+    assert ann.client.post("/v1/why", content=mangled, headers=headers).status_code == 422
 
 
 def test_values_keep_their_types(ann):
