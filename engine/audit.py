@@ -9,6 +9,7 @@ from whilom.engine import scanning, times
 from whilom.engine.errors import FormatError
 from whilom.engine.ports import Reader, Writer
 from whilom.engine.proofs import AuditCheck, AuditEntry
+from whilom.engine.records import Head
 
 SHELF = "audit"
 
@@ -58,6 +59,12 @@ def _pruned(tx: Writer, now: int) -> list[Event]:
 
 def head(tx: Reader) -> str:
     return f"{tx.head().audit_seq}:{tx.head().audit_hash}"
+
+
+def passed_through(tx: Reader, earlier: Head) -> bool:
+    """Whether the log holds the entry that is the last in this head."""
+    key = _key(earlier.audit_seq)
+    return tx.items(SHELF, [key]).get(key, "").startswith(f"{earlier.audit_hash} ")
 
 
 def entries(tx: Reader, after: int, limit: int) -> list[AuditEntry]:

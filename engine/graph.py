@@ -42,6 +42,7 @@ RELATIONSHIP_PROPERTIES = {
 INTERNAL = frozenset(
     {
         "words",
+        "recent_words",
         "vector",
         "horizon",
         "until",

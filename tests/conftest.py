@@ -44,13 +44,19 @@ def neo4j():
 
 
 @pytest.fixture(scope="session")
-def second_neo4j():
-    """A new server whose files the tests can read."""
+def own_machine():
+    """Runs a new server that no other process uses, so a test may kill it."""
     try:
-        with neo4j_server.from_maven(short_lived=True) as server:
-            yield server
+        with neo4j_server.machine(short_lived=True) as machine:
+            yield machine
     except neo4j_server.NoServer as reason:
         unavailable(f"no second Neo4j: {reason}.")
+
+
+@pytest.fixture(scope="session")
+def second_neo4j(own_machine):
+    """A new server whose files the tests can read."""
+    return own_machine.server
 
 
 @pytest.fixture(scope="session")

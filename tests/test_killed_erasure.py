@@ -109,11 +109,11 @@ def test_killed_at_random_moments_on_sqlite(tmp_path):
 
 
 def test_killed_between_statements_on_neo4j(make_place):
-    from neo4j import ManagedTransaction
+    from neo4j import Transaction
 
     def arm_for(statements):
-        fuse, run = count(statements, -1), ManagedTransaction.run
-        ManagedTransaction.run = lambda *args, **kwargs: die() if next(fuse) == 0 else run(*args, **kwargs)
+        fuse, run = count(statements, -1), Transaction.run
+        Transaction.run = lambda *args, **kwargs: die() if next(fuse) == 0 else run(*args, **kwargs)
 
     outcomes = set()
     for statements in range(0, 200, 3):

@@ -1,13 +1,16 @@
 """What is particular to Neo4j: the graph that analysts see, and connecting."""
 
+import re
 import socket
+import threading
 from datetime import date
 
 import pytest
-from neo4j import GraphDatabase, ManagedTransaction
+from neo4j import GraphDatabase, Session, Transaction
 
 import whilom
 from support.ticks import objects, utc
+from whilom.adapters.stores.neo4j_writes import RECENT
 
 
 @pytest.fixture
@@ -105,12 +108,72 @@ def test_a_server_that_is_not_there_is_a_clear_error():
             whilom.open(f"neo4j://127.0.0.1:{silent.getsockname()[1]}")
 
 
-def test_a_write_is_a_few_statements_whatever_it_changes(mem, monkeypatch):
-    call = mem.remember("We moved.")
+@pytest.fixture
+def sent(monkeypatch):
+    """The statements that this thread sends."""
+    statements, thread = [], threading.current_thread()
+    for runner in (Session, Transaction):
+
+        def run(self, cypher, *args, real=runner.run, **options):
+            if threading.current_thread() is thread:
+                statements.append((cypher, options))
+            return real(self, cypher, *args, **options)
+
+        monkeypatch.setattr(runner, "run", run)
+    return statements
+
+
+def test_a_write_is_a_few_statements_whatever_it_changes(mem, sent):
+    mem.set("Acme", "plan", "Trial", valid_from="2022")
     mem.set("Acme", "plan", "Basic", valid_from="2023")
-    sent, run = [], ManagedTransaction.run
-    monkeypatch.setattr(ManagedTransaction, "run", lambda tx, *a, **k: sent.append(a[0]) or run(tx, *a, **k))
-    report = mem.set("Acme", "plan", "Pro", valid_from="2024", sources=[call.id])
+    sent.clear()
+    report = mem.set("Acme", "plan", "Pro", valid_from="2024")
     assert (objects(report.removed), objects(report.added)) == (["Basic"], ["Basic", "Pro"])
-    assert len(sent) <= 7
-    assert sum("CREATE" in cypher or "DELETE" in cypher for cypher in sent) == 1
+    assert len(sent) == 4
+
+
+def test_a_lookup_is_one_statement_and_sees_what_another_process_wrote(place, sent):
+    mem, other = place.open(audit_reads=False), place.open()
+    mem.set("Acme", "plan", "Basic", valid_from="2023")
+    sent.clear()
+    assert (objects(mem.facts("Acme", "plan")), len(sent)) == (["Basic"], 1)
+    other.alias("Acme", "ACME Inc")
+    other.set("ACME Inc", "plan", "Pro", valid_from="2024")
+    assert objects(mem.facts("Acme", "plan")) == ["Pro"]
+
+
+def test_no_statement_scans_or_starts_from_an_index_that_other_tenants_share(place, mem, sent):
+    call = mem.remember("Priya moved.", author="Priya", session="s1", key="call")
+    for year in range(2020, 2023):
+        mem.set("Priya", "city", f"City {year}", valid_from=year, sources=[call.id])
+    mem.alias("Priya", "P. Nair")
+    mem.retract(mem.add("Sam", "knows", "Priya").id)
+    assert all((mem.facts(), mem.facts(predicate="city"), mem.facts(object="City 2022"), mem.history("Priya")))
+    assert mem.verify(mem.erase(subject="Priya")).ok
+
+    def steps(plan):
+        return [plan, *(step for child in plan.get("children", ()) for step in steps(child))]
+
+    with GraphDatabase.driver(place.location, auth=place.auth, notifications_min_severity="OFF") as driver:
+        plans = [driver.execute_query(f"EXPLAIN {text}", given).summary.plan for text, given in dict(sent).items()]
+    starts = [step for plan in plans for step in steps(plan) if re.search("Scan|Seek", step["operatorType"])]
+    assert len(starts) > 30
+    for start in starts:
+        operator, details = start["operatorType"], start["args"].get("Details", "")
+        assert "ByElementIdSeek" in operator or ("IndexSeek" in operator and "tenant = " in details), start
+
+
+def test_words_are_found_before_and_after_they_enter_the_full_text_index(mem, cypher):
+    def found():
+        return len(mem.plan_erasure(subject="Walrus").ids)
+
+    mem.remember("A walrus.")
+    mem.remember("No walruses, or seawalrus.")
+    waiting = "MATCH (r:Record {tenant: $tenant}) RETURN count(r.recent_words)"
+    assert (found(), cypher(waiting)) == (1, [(2,)])
+    for size, expected in ((RECENT - 2, RECENT), (1, 0), (1, 1), (RECENT, 0)):
+        before = found()
+        with mem.batch() as batch:
+            for _ in range(size):
+                batch.remember("Another walrus")
+        assert (found() - before, cypher(waiting)) == (size, [(expected,)])

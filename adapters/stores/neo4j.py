@@ -1,98 +1,83 @@
 """The production store: Neo4j 5.26 or newer, alone, in a cluster or on Aura."""
 
+import random
 import secrets
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import Any
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Generic
 from urllib.parse import unquote, urlsplit
 
 import neo4j
-from neo4j import ManagedTransaction, exceptions
+from neo4j import exceptions
 
-from whilom.adapters.stores import neo4j_cypher, neo4j_statements
-from whilom.adapters.stores.neo4j_rows import CLAIM_INDEXES, FACT_INDEXES, Rows
+from whilom.adapters.stores import neo4j_cypher, neo4j_schema
+from whilom.adapters.stores.neo4j_rows import Rows
+from whilom.adapters.stores.neo4j_statements import TENANT, Changed, Stamp, Statements, Unlocked, head
+from whilom.adapters.stores.neo4j_waiting import Waits
+from whilom.engine import audit
 from whilom.engine.cypher import CypherResult, Query
-from whilom.engine.errors import FormatError, InputError, StoreError, UnavailableError
+from whilom.engine.errors import FormatError, InputError, StoreError, UnavailableError, WhilomError
 from whilom.engine.ports import FORMAT, Reader, Scrub, T, Writer
-from whilom.engine.records import Head
 
-_UNIQUE = {
-    "store": ("WhilomStore", "name"),
-    "tenant": ("WhilomTenant", "tenant"),
-    "item": ("WhilomItem", "tenant", "shelf", "key"),
-    "entity": ("Entity", "tenant", "key"),
-    "predicate": ("Predicate", "tenant", "key"),
-    "record_id": ("Record", "tenant", "id"),
-    "record_seq": ("Record", "tenant", "seq"),
-    "record_key": ("Record", "tenant", "key", "scope"),
-}
-_INDEXES = {
-    "entity_name": ("(x:Entity)", "name"),
-    "record_kind": ("(x:Record)", "tenant", "kind", "scope"),
-    "record_session": ("(x:Record)", "tenant", "session", "scope"),
-    "record_restricted": ("(x:Record)", "tenant", "restricted"),
-    "alias_name": ("(x:Alias)", "tenant", "subject_key", "scope"),
-    "alias_other": ("(x:Alias)", "tenant", "object_key", "scope"),
-    **{f"claim_{name}": ("(x:Claim)", *fields) for name, fields in CLAIM_INDEXES.items()},
-    **{f"fact_{name}": ("()-[x:FACT]-()", *fields) for name, fields in FACT_INDEXES.items()},
-}
-
-_TENANT = "(t:WhilomTenant {tenant: $tenant})"
 _LOCK = "SET t.locked = true REMOVE t.locked"
+_DRIVER_ERRORS = (exceptions.Neo4jError, exceptions.DriverError)
 
 
-class _Unsettled(Exception):
-    """A read may have overlapped a write."""
+@dataclass
+class _Commit(Generic[T]):
+    """One that was sent, and may have been stored though no answer came."""
+
+    result: T
+    before: Stamp
+    after: Stamp
+
+    def was_stored(self, now: Stamp, tx: Reader) -> bool | None:
+        """Under the lock. None if others have written since, and it left nothing to tell by."""
+        if now.get("version") in (self.before.get("version"), self.after["version"]):
+            return now == self.after
+        if head(self.after).audit_seq == head(self.before).audit_seq:
+            return None
+        return audit.passed_through(tx, head(self.after))
 
 
 class Neo4jStore:
     """Neo4j reads whatever is committed, statement by statement, and a commit becomes visible bit by bit.
 
-    So writers lock the tenant's node and stamp it with a new version. A read runs without the lock only if
-    the version, before and after it, is one whose commit this process knows to be complete.
+    So writers lock the tenant's node and stamp it with a new version. A read needs no lock if it ends with the
+    node as an earlier transaction saw it: that one's bookmark makes it wait until the commit is visible in full.
     """
 
     def __init__(self, uri: str, auth: tuple[str, str] | None, database: str | None, timeout: float) -> None:
         self._address, self._database = _parsed(uri, database)
-        self._settled: dict[str, str] = {}
+        self._timeout = timeout
+        self._seen: dict[str, Stamp] = {}
         self._closed = False
         self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
+        self._waits = Waits(self._session, timeout)
         with self._explaining():
             self._driver = neo4j.GraphDatabase.driver(
                 self._address,
                 auth=auth,
-                max_transaction_retry_time=timeout,
                 connection_timeout=min(timeout, 15) or 15,
                 notifications_min_severity="OFF",
                 telemetry_disabled=True,
             )
         try:
-            with self._session() as session:
+            with self._explaining():
                 # Fails at once where a transaction would retry, so that a wrong address is quick to find.
                 self._driver.verify_connectivity()
-                self._prepare(session)
+            # A session that doesn't name its database spends a round trip on asking for it.
+            version, self._database = self._retried(lambda session: neo4j_schema.prepare(session, FORMAT))
+            if version > FORMAT:
+                raise FormatError(
+                    f"The store at {self._address} has format version {version}, and this release reads up to "
+                    f"{FORMAT}. Upgrade Whilom."
+                )
         except BaseException:
             self.close()
             raise
-
-    def _prepare(self, session: neo4j.Session) -> None:
-        version = session.execute_read(_one, "MATCH (s:WhilomStore) RETURN max(s.format)")
-        if version is None:
-            for statement in _schema():
-                try:
-                    session.execute_write(_one, statement)
-                except exceptions.ClientError as error:
-                    # Another process is opening the store for the first time too.
-                    if "AlreadyExists" not in (error.code or ""):
-                        raise
-            session.execute_write(_one, "CALL db.awaitIndexes(600)")
-            stamp = "MERGE (s:WhilomStore {name: 'whilom'}) ON CREATE SET s.format = $format RETURN s.format"
-            version = session.execute_write(_one, stamp, format=FORMAT)
-        if version > FORMAT:
-            raise FormatError(
-                f"The store at {self._address} has format version {version}, and this release reads up to "
-                f"{FORMAT}. Upgrade Whilom."
-            )
 
     @contextmanager
     def _session(self, fetch_size: int = -1, mode: str = neo4j.WRITE_ACCESS) -> Iterator[neo4j.Session]:
@@ -119,11 +104,6 @@ class Neo4jStore:
                 f"{where} refused the user name or password. "
                 "Set WHILOM_NEO4J_USER and WHILOM_NEO4J_PASSWORD, or pass auth=(user, password)."
             ) from error
-        except exceptions.IncompleteCommit as error:
-            raise UnavailableError(
-                f"{where} went away during a commit, so the write may or may not be stored. "
-                "Repeat it with the same idempotency key."
-            ) from error
         except (exceptions.ServiceUnavailable, exceptions.SessionExpired, OSError) as error:
             raise UnavailableError(f"{where} can't be reached. Check the address and that it is running.") from error
         except exceptions.Neo4jError as error:
@@ -139,63 +119,113 @@ class Neo4jStore:
         except exceptions.DriverError as error:
             raise StoreError(f"{where} can't be used: {error}. Check the address.") from error
 
-    def read(self, tenant: str, work: Callable[[Reader], T]) -> T:
-        def unlocked(tx: ManagedTransaction, check_settled: bool) -> T:
-            head, version = _head(tx, f"MATCH {_TENANT}", tenant)
-            if check_settled and version != self._settled.get(tenant):
-                raise _Unsettled
+    def _retried(self, attempt: Callable[[neo4j.Session], T], mode: str = neo4j.WRITE_ACCESS) -> T:
+        """Until `timeout` after the first failure, and at least once, since a pooled connection may have died."""
+        deadline, pause = None, 0.05
+        while True:
             try:
-                result = work(Rows(tx, tenant, head))
-            except Exception as error:
-                # Half a commit can make a read fail in any way. If the error is real, it recurs under the lock.
-                if check_settled and version:
-                    raise _Unsettled from error
+                with self._session(mode=mode) as session:
+                    return attempt(session)
+            except UnavailableError as error:
+                if not isinstance(error.__cause__, _DRIVER_ERRORS) or (deadline and time.monotonic() >= deadline):
+                    raise
+            deadline = deadline or time.monotonic() + self._timeout
+            time.sleep(max(0, min(pause * random.uniform(0.5, 1), deadline - time.monotonic())))
+            pause = min(2 * pause, 2)
+
+    def read(self, tenant: str, work: Callable[[Reader], T]) -> T:
+        with suppress(Changed):
+            return self._unlocked(tenant, work, tries=3)
+        try:
+            return self._locked(f"MATCH {TENANT} {_LOCK}", tenant, work)
+        except StoreError as error:
+            if not isinstance(error.__cause__, exceptions.Forbidden):
                 raise
-            if _head(tx, f"MATCH {_TENANT}", tenant)[1] != version:
-                raise _Unsettled
+        # A user who may only read can't take the lock.
+        with suppress(Changed):
+            return self._unlocked(tenant, work, tries=20)
+        raise UnavailableError("Writes kept changing the tenant during this read. Try again.")
+
+    def _unlocked(self, tenant: str, work: Callable[[Reader], T], tries: int) -> T:
+        def once(session: neo4j.Session, stamp: Stamp) -> T:
+            statements = Unlocked(session, tenant, stamp)
+            try:
+                result = work(Rows(statements, stamp))
+            except Exception as error:
+                # An old head, or half a commit, can make a read fail in any way.
+                if not isinstance(error, Changed):
+                    statements.confirm()
+                raise
+            statements.confirm()
             return result
 
-        with self._session() as session:
-            try:
-                return session.execute_read(unlocked, True)
-            except _Unsettled:
-                pass
-            try:
-                return self._locked(session, f"MATCH {_TENANT} {_LOCK}", tenant, work)
-            except exceptions.Forbidden:
-                # A user who may only read can't take the lock, and makes do with comparing versions.
-                for _ in range(20):
-                    try:
-                        return session.execute_read(unlocked, False)
-                    except _Unsettled:
-                        continue
-                raise UnavailableError("Writes kept changing the tenant during this read. Try again.") from None
+        def attempt(session: neo4j.Session) -> T:
+            stamp = self._seen.get(tenant) or Statements(session, tenant).stamp()
+            for _ in range(tries):
+                try:
+                    return once(session, stamp)
+                except Changed as change:
+                    stamp = change.stamp
+                finally:
+                    self._saw(tenant, stamp)
+            raise Changed(stamp)
+
+        return self._retried(attempt, neo4j.READ_ACCESS)
+
+    def _saw(self, tenant: str, stamp: Stamp) -> None:
+        # Asking about tenants that don't exist must not fill memory.
+        if stamp or tenant in self._seen:
+            self._seen[tenant] = stamp
 
     def write(self, tenant: str, work: Callable[[Writer], T]) -> T:
-        with self._session() as session:
-            return self._locked(session, f"MERGE {_TENANT} {_LOCK}", tenant, work)
+        return self._locked(f"MERGE {TENANT} {_LOCK}", tenant, work)
 
-    def _locked(self, session: neo4j.Session, lock: str, tenant: str, work: Callable[[Rows], T]) -> T:
-        def transaction(tx: ManagedTransaction) -> tuple[T, str | None]:
-            head, version = _head(tx, lock, tenant)
-            rows = Rows(tx, tenant, head)
-            result = work(rows)
-            if rows.changed or rows.head() != head:
-                version = secrets.token_hex(8)
-                rows.finish(version)
-            return result, version
+    def _locked(self, lock: str, tenant: str, work: Callable[[Rows], T]) -> T:
+        unanswered: _Commit[T] | None = None
 
-        result, version = session.execute_write(transaction)
-        if version:
-            self._settled[tenant] = version
-        return result
+        def attempt(session: neo4j.Session) -> T:
+            nonlocal unanswered
+            version = secrets.token_hex(8)
+            with session.begin_transaction({"whilom": version}) as tx:
+                statements = Statements(tx, tenant)
+                with self._waits.limited(version):
+                    stamp = statements.stamp(lock)
+                rows = Rows(statements, stamp)
+                if unanswered:
+                    if (stored := unanswered.was_stored(stamp, rows)) is None:
+                        raise UnavailableError("Others have written since.")
+                    if stored:
+                        return unanswered.result
+                    unanswered = None
+                result = work(rows)
+                if rows.changed or rows.head() != head(stamp):
+                    before, stamp = stamp, {**stamp, **rows.finish(version)}
+                    unanswered = _Commit(result, before, stamp)
+                try:
+                    tx.commit()
+                except exceptions.Neo4jError as error:
+                    if "Memory" in (error.code or ""):
+                        unanswered = None
+                    raise
+            self._saw(tenant, stamp)
+            return result
+
+        try:
+            return self._retried(attempt)
+        except WhilomError as error:
+            if not unanswered:
+                raise
+            raise UnavailableError(
+                f"Neo4j at {self._address} did not confirm a commit, so the write may or may not be stored. "
+                "Repeat it with the same idempotency key."
+            ) from error
 
     def cypher(self, query: Query) -> CypherResult:
         return neo4j_cypher.run(lambda: self._session(min(query.max_rows + 1, 10_000), neo4j.READ_ACCESS), query)
 
     def tenants(self) -> list[str]:
-        with self._session() as session:
-            return sorted(session.execute_read(_one, "MATCH (t:WhilomTenant) RETURN collect(t.tenant)"))
+        cypher = "MATCH (t:WhilomTenant) RETURN t.tenant"
+        return sorted(self._retried(lambda session: session.run(cypher).value(), neo4j.READ_ACCESS))
 
     def scrub(self, wait: float | None) -> Scrub:
         return "logical"
@@ -221,24 +251,3 @@ def _parsed(uri: str, database: str | None) -> tuple[str, str | None]:
     if not has_address:
         raise InputError("The store's URI has no valid host and port. Write it as neo4j://localhost:7687.")
     return parts._replace(path="").geturl(), database or unquote(parts.path.strip("/")) or None
-
-
-def _schema() -> Iterator[str]:
-    def on(fields: list[str]) -> str:
-        return "({})".format(", ".join(f"x.{field}" for field in fields))
-
-    for name, (label, *fields) in _UNIQUE.items():
-        yield f"CREATE CONSTRAINT whilom_{name} IF NOT EXISTS FOR (x:{label}) REQUIRE {on(fields)} IS UNIQUE"
-    for name, (pattern, *fields) in _INDEXES.items():
-        yield f"CREATE INDEX whilom_{name} IF NOT EXISTS FOR {pattern} ON {on(fields)}"
-    yield """CREATE FULLTEXT INDEX whilom_words IF NOT EXISTS FOR (x:Record) ON EACH [x.words] OPTIONS
-        {indexConfig: {`fulltext.analyzer`: 'whitespace', `fulltext.eventually_consistent`: false}}"""
-
-
-def _one(tx: ManagedTransaction, /, cypher: str, **parameters: Any) -> Any:
-    return next(iter(neo4j_statements.run(tx, cypher, **parameters)), None)
-
-
-def _head(tx: ManagedTransaction, find: str, tenant: str) -> tuple[Head, str | None]:
-    found = _one(tx, f"{find} RETURN properties(t)", tenant=tenant) or {}
-    return Head(**{field: found[field] for field in Head._fields if field in found}), found.get("version")

@@ -9,28 +9,17 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
-from neo4j import ManagedTransaction
-
-from whilom.adapters.stores.neo4j_statements import run, seek
-from whilom.adapters.stores.neo4j_writes import ROWS_PER_STATEMENT, TIMES, Writes
+from whilom.adapters.stores.neo4j_schema import CLAIM_INDEXES, FACT_INDEXES
+from whilom.adapters.stores.neo4j_statements import Stamp, Statements, head, seek
+from whilom.adapters.stores.neo4j_writes import RECENT, ROWS_PER_STATEMENT, TIMES, Writes, recent
 from whilom.engine import names, trust, values, words
 from whilom.engine.ports import By
 from whilom.engine.records import Edge, Head, Match, Name, Record, State
 from whilom.engine.times import OPEN, UNKNOWN
 
-INDEXED = {
-    "subject": ("tenant", "subject_key", "predicate_key", "scope"),
-    "object": ("tenant", "object_key", "subject_key", "predicate_key", "scope"),
-    "predicate": ("tenant", "predicate_key", "subject_key"),
-}
-CLAIM_INDEXES = INDEXED | {
-    "subject": (*INDEXED["subject"], "sweeping", "horizon"),
-    "object": (*INDEXED["object"], "horizon"),
-}
-FACT_INDEXES = INDEXED | {"subject": (*INDEXED["subject"], "ends"), "object": (*INDEXED["object"], "ends")}
-
 # An index leaves out what lacks one of its properties, so a claim with no horizon stores this.
 _NO_HORIZON = UNKNOWN - 1
+_AHEAD = 100
 _PLAIN = [f for f in Record._fields[:-1] + State._fields if f not in (*TIMES, "object", "replacing", "trust")]
 
 
@@ -41,11 +30,11 @@ def _micros(time: str) -> str:
 
 _TERMS = {"object": "r.object_term", "replacing": "r.replacing_term"}
 _RECORD = "[{}]".format(
-    ", ".join(
-        _micros(f"r.{f}") if f in TIMES else _TERMS.get(f, f"r.{f}") for f in Record._fields[:-1] + State._fields
-    )
+    ", ".join(_micros(f"r.{f}") if f in TIMES else _TERMS.get(f, f"r.{f}") for f in Record._fields[:-1] + State._fields)
 )
-_EDGE = f"""[r.subject_key, r.predicate_key, coalesce({_micros("r.valid_from")}, {UNKNOWN}), r.object_key, r.scope,
+_START = f"coalesce({_micros('r.valid_from')}, {UNKNOWN})"
+_NAME = "[n.key, n.name, n.seq, n.trusted]"
+_EDGE = f"""[r.subject_key, r.predicate_key, {_START}, r.object_key, r.scope,
     coalesce({_micros("r.valid_to")}, {OPEN}), startNode(r).name, r.predicate,
     coalesce(endNode(r).term, 'e:' + endNode(r).name), r.trust, r.contested, r.claims, elementId(r)]"""
 
@@ -76,40 +65,46 @@ _FIND: dict[str, str] = {
         MATCH (n)<-[:ABOUT]-(r) RETURN r
         UNION ALL MATCH (r:Claim) USING INDEX r:Claim(tenant, predicate_key, subject_key)
         WHERE r.tenant = $tenant AND r.predicate_key = n.key AND r.subject_key IS NOT NULL RETURN r }}""",
-    "words": """CALL db.index.fulltext.queryNodes('whilom_words', $wanted[0]) YIELD node AS r
-        WHERE r.tenant = $tenant""",
+    "words": f"""CALL () {{
+        CALL db.index.fulltext.queryNodes('whilom_words', $search) YIELD node AS r WHERE r.tenant = $tenant RETURN r
+        UNION ALL {recent("$worded")}
+        AND all(word IN $wanted WHERE r.recent_words + ' ' CONTAINS ' ' + word + ' ') RETURN r }}""",
 }
 
 
 class Rows:
-    def __init__(self, tx: ManagedTransaction, tenant: str, head: Head) -> None:
-        self._tx, self._tenant, self._head = tx, tenant, head
+    def __init__(self, statements: Statements, stamp: Stamp) -> None:
+        self._statements, self._tenant, self._head = statements, statements.tenant, head(stamp)
+        self._worded: int = stamp.get("worded", 0)
+        self._read_ahead: dict[Match, list[Record]] = {}
         self._elements: dict[Edge, list[str]] = {}
         self._names: dict[str, Name | None] = {}
-        self._writes = Writes(tx, tenant)
-        self._tenant_word = "tenant_" + hashlib.blake2b(tenant.encode(), digest_size=8).hexdigest()
+        self._writes = Writes(statements)
+        self._tenant_word = "tenant_" + hashlib.blake2b(self._tenant.encode(), digest_size=8).hexdigest()
         self.changed = False
         """Whether anything that a reader relies on was written."""
 
-    def _run(self, cypher: str, **parameters: Any) -> list[Any]:
+    def _run(self, cypher: str, *, few: bool = False, **parameters: Any) -> list[Any]:
         if self._writes.visible:
             self._writes.send()
-        return run(self._tx, cypher, tenant=self._tenant, **parameters)
+        return self._statements.run(cypher, parameters, few=few)
 
     def _each(self, cypher: str, rows: Sequence[object]) -> None:
         for first in range(0, len(rows), ROWS_PER_STATEMENT):
-            self.changed = True
+            self.changed, self._read_ahead = True, {}
             self._writes.send()
             self._run(f"UNWIND $rows AS row {cypher}", rows=rows[first : first + ROWS_PER_STATEMENT])
 
     def _write(self, step: str, rows: Sequence[object], *, visible: bool = True) -> None:
-        self.changed = self.changed or bool(rows)
+        if rows:
+            self.changed, self._read_ahead = True, {}
         self._writes.add(step, rows, visible=visible)
 
-    def finish(self, version: str) -> None:
+    def finish(self, version: str) -> Stamp:
         """Stores the head, and all that has been held back."""
-        self._writes.add("head", [self._head._asdict() | {"version": version}])
+        self._writes.add("head", [stamp := self._head._asdict() | {"version": version, "worded": self._worded}])
         self._writes.send()
+        return stamp
 
     def head(self) -> Head:
         return self._head
@@ -125,15 +120,17 @@ class Rows:
     ) -> list[Record]:
         if not wanted and by not in ("all", "restricted", "words"):
             return []
+        given: dict[str, Any] = {"wanted": list(wanted), "scopes": list(scopes or ()), "after": after, "limit": limit}
         if by == "words":
-            wanted = [" ".join(f'+"{word}"' for word in (self._tenant_word, *wanted))]
+            search = " ".join(f'+"{word}"' for word in (self._tenant_word, *wanted))
+            given |= {"search": search, "worded": self._worded}
         order = "r.tenant, r.seq" if by in ("all", "changed") else "r.seq"
         cypher = f"""{_FIND[by]} WITH {"" if by in ("all", "changed") else "DISTINCT"} r
             WHERE r.seq > $after AND r.scope <scopes>
-            WITH r ORDER BY {order} {"" if limit is None else "LIMIT $limit"} RETURN {_RECORD}"""
+            WITH r ORDER BY {order} {"" if limit is None else "LIMIT $limit"} RETURN {_RECORD} AS row"""
         cypher = cypher.replace("<scopes>", "IS NOT NULL" if scopes is None else "IN $scopes")
-        rows = self._run(cypher, wanted=list(wanted), scopes=list(scopes or ()), after=after, limit=limit)
-        return [_record(row) for row in rows]
+        few = (limit or (len(wanted) if by in ("id", "key", "alias") else OPEN)) <= ROWS_PER_STATEMENT
+        return [_record(row) for row in self._run(cypher, few=few, **given)]
 
     def reach(self, ids: Collection[str], *, down: bool) -> list[Record]:
         if not ids:
@@ -141,10 +138,12 @@ class Rows:
         # DISTINCT makes this a breadth-first search, which visits a record once however many paths reach it.
         path = "<-[:DERIVED_FROM*0..]-" if down else "-[:DERIVED_FROM*0..]->"
         cypher = f"""UNWIND $ids AS id {_BY_ID} WITH r AS seed MATCH (seed){path}(r)
-            WITH DISTINCT r ORDER BY r.seq RETURN {_RECORD}"""
+            WITH DISTINCT r ORDER BY r.seq RETURN {_RECORD} AS row"""
         return [_record(row) for row in self._run(cypher, ids=list(ids))]
 
     def claims(self, matches: Sequence[Match]) -> list[list[Record]]:
+        if len(matches) == 1 and matches[0] in self._read_ahead:
+            return [self._read_ahead.pop(matches[0])]
         found: list[list[Record]] = [[] for _ in matches]
         for position, row in self._matching(matches, _RECORD, told=True):
             found[position].append(_record(row))
@@ -152,18 +151,38 @@ class Rows:
 
     def edges(self, matches: Sequence[Match]) -> list[list[Edge]]:
         found: list[list[Edge]] = [[] for _ in matches]
-        for position, (*fields, level, contested, claims, element) in self._matching(matches, _EDGE, told=False):
+        is_window = len(matches) == 1 and matches[0].limit and matches[0].since != UNKNOWN
+        rows = self._window(matches[0]) if is_window else self._matching(matches, _EDGE, told=False)
+        for position, (*fields, level, contested, claims, element) in rows:
             edge = Edge._make((*fields, trust.level(level), contested, tuple(claims)))
             self._elements.setdefault(edge, []).append(element)
             found[position].append(edge)
         return found
+
+    def _window(self, match: Match) -> list[Any]:
+        """A write that asks for a slot's next few edges goes on to ask for their claims and names, so they come too."""
+        cypher = f"""WITH $match AS m CALL (m) {{ {_pattern(match, False)} RETURN collect(r) AS edges }}
+            WITH edges, m[..4] + reduce(since = m[4] + 1, start IN [r IN edges | {_START}] |
+                CASE WHEN start < since THEN start ELSE since END) + m[5..] AS m
+            RETURN [[r IN edges | [0, {_EDGE}]], m[4], CASE WHEN size(edges) < m[7] AND m[4] > {UNKNOWN} THEN
+                COLLECT {{ {_pattern(match, True)} RETURN [{_RECORD}, [(r)-[:ABOUT]->(n) | {_NAME}]] LIMIT {_AHEAD} }}
+                END]"""
+        rows: list[Any]
+        ((rows, since, claims),) = self._run(cypher, match=list(match))
+        if claims is not None and len(claims) < _AHEAD:
+            self._read_ahead = {match._replace(since=since, limit=None): [_record(row) for row, _ in claims]}
+            for name in (Name(*name) for _, named in claims for name in named):
+                self._names.setdefault(name.key, name)
+        return rows
 
     def _matching(self, matches: Sequence[Match], columns: str, *, told: bool) -> Iterator[Any]:
         shapes: dict[str, list[list[object]]] = defaultdict(list)
         for position, match in enumerate(matches):
             shapes[_pattern(match, told)].append([*match, position])
         for pattern, rows in shapes.items():
-            yield from self._run(f"UNWIND $rows AS m {pattern} RETURN [m[-1], {columns}]", rows=rows)
+            # A subject's facts are few. Those of a predicate, or of a value, may be most of the tenant's.
+            few = rows[0][0] is not None and len(rows) <= ROWS_PER_STATEMENT
+            yield from self._run(f"UNWIND $rows AS m {pattern} RETURN [m[-1], {columns}] AS row", few=few, rows=rows)
 
     def pairs(self, match: Match, *, told: bool, after: tuple[str, str], limit: int) -> list[tuple[str, str]]:
         cypher = f"""WITH $match AS m {_pattern(match, told)}
@@ -175,7 +194,7 @@ class Rows:
 
     def names(self, keys: Collection[str]) -> dict[str, Name]:
         if new := [key for key in keys if key not in self._names]:
-            rows = self._run(f"{_NAMED} RETURN [n.key, n.name, n.seq, n.trusted]", wanted=new)
+            rows = self._run(f"{_NAMED} RETURN {_NAME} AS row", few=True, wanted=new)
             self._names |= dict.fromkeys(new) | {row[0]: Name(*row) for row in rows}
         return {key: name for key in keys if (name := self._names[key])}
 
@@ -189,9 +208,9 @@ class Rows:
         cypher = f"""MATCH (i:WhilomItem) USING INDEX i:WhilomItem(tenant, shelf, key)
             WHERE i.tenant = $tenant AND i.shelf = $shelf AND i.key {"> $after" if keys is None else "IN $keys"}
             WITH i ORDER BY i.tenant, i.shelf, i.key {"" if limit is None else "LIMIT $limit"}
-            RETURN [i.key, i.value]"""
+            RETURN [i.key, i.value] AS row"""
         wanted = [key for key in keys or () if key > after]
-        return dict(self._run(cypher, shelf=shelf, keys=wanted, after=after, limit=limit))
+        return dict(self._run(cypher, few=bool(keys or limit), shelf=shelf, keys=wanted, after=after, limit=limit))
 
     def put_head(self, head: Head) -> None:
         self._head = head
@@ -206,7 +225,11 @@ class Rows:
 
     def add_records(self, records: Sequence[Record]) -> None:
         # In recorded order, so that a record's parents are stored no later than it is.
-        self._write("records", [self._node(record) for record in sorted(records, key=lambda record: record.seq)])
+        ordered = sorted(records, key=lambda record: record.seq)
+        if ordered and ordered[-1].seq > self._worded + RECENT:
+            self._write("words", [self._worded])
+            self._worded = ordered[-1].seq
+        self._write("records", list(map(self._node, ordered)))
 
     def _node(self, record: Record) -> list[object]:
         fields = record._asdict() | record.state._asdict()
@@ -216,8 +239,9 @@ class Rows:
         node |= {
             "tenant": self._tenant,
             "trust": trust.NAMES[trust.effective(record)],
-            "words": " ".join([self._tenant_word, *words.indexed(record)]),
         }
+        indexed = " ".join([self._tenant_word, *words.indexed(record)])
+        node["words" if record.seq <= self._worded else "recent_words"] = indexed
         for field in ("object", "replacing"):
             if term := fields[field]:
                 node |= {field: _native(term), f"{field}_term": term}
@@ -293,7 +317,7 @@ def _pattern(match: Match, told: bool) -> str:
         conditions["sweeping"] = "= true"
     where = " AND ".join(f"r.{field} {condition}" for field, condition in conditions.items())
     if match.before != OPEN:
-        where += f" AND coalesce({_micros('r.valid_from')}, {UNKNOWN}) < m[5]"
+        where += f" AND {_START} < m[5]"
     if told:
         return f"MATCH (r:Claim) USING INDEX r:Claim({', '.join(properties)}) WHERE {where}"
     pattern = f"MATCH ()-[r:FACT]->() USING INDEX r:FACT({', '.join(properties)}) WHERE {where}"

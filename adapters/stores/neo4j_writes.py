@@ -6,12 +6,13 @@ So one text does all that a write does, and is given no rows for the steps that 
 
 from collections.abc import Iterable
 
-from neo4j import ManagedTransaction
-
-from whilom.adapters.stores.neo4j_statements import run, seek
+from whilom.adapters.stores.neo4j_statements import Statements, seek
 from whilom.engine.times import OPEN, UNKNOWN
 
 ROWS_PER_STATEMENT = 5_000
+RECENT = 256
+"""A commit that touches the full-text index costs several that don't. So records' words enter it this many at a
+time, and until then are in `recent_words`. Such a record's `seq` is at most this far past the tenant's `worded`."""
 TIMES = ("recorded_at", "at", "valid_from", "valid_to", "withdrawn_at")
 
 
@@ -35,16 +36,23 @@ def _links(keys: str, type: str, label: str, field: str) -> str:
         CREATE (r)-[:{type} {{tenant: $tenant}}]->(n) }}"""
 
 
+def recent(worded: str) -> str:
+    return f"""MATCH (r:Record) USING INDEX r:Record(tenant, seq)
+        WHERE r.tenant = $tenant AND {worded} < r.seq <= {worded} + {RECENT} AND r.recent_words IS NOT NULL"""
+
+
 _FROM_SUBJECT = f"{_with_times('[row[2], row[5]]')} {seek('subject', 'Entity', key='row[0]')}"
-_FACT = """CREATE (subject)-[:FACT {tenant: $tenant, subject_key: row[0], predicate_key: row[1], valid_from: times[0],
+_FACT = """CREATE (subject)-[r:FACT]->(end)
+    SET r = {tenant: $tenant, subject_key: row[0], predicate_key: row[1], valid_from: times[0],
     object_key: row[3], scope: row[4], valid_to: times[1], ends: row[5], predicate: row[6], trust: row[7],
-    contested: row[8], claims: row[9]}]->(end)"""
+    contested: row[8], claims: row[9]}"""
 
 _STEPS = {
     "entities": _name("Entity"),
     "predicates": _name("Predicate"),
-    "records": f"""{_with_times("row[2]")} CREATE (r:Record:$(row[0])) SET r = row[1]
-        SET {", ".join(f"r.{field} = times[{n}]" for n, field in enumerate(TIMES))}
+    "words": f"{recent('row')} SET r.words = r.recent_words REMOVE r.recent_words",
+    "records": f"""{_with_times("row[2]")}, row[1] AS node CREATE (r:Record:$(row[0]))
+        SET r = node {{.*, {", ".join(f"{field}: times[{n}]" for n, field in enumerate(TIMES))}}}
         WITH r, row {_links("row[3]", "ABOUT", "Entity", "key")} {_links("row[4]", "ABOUT", "Predicate", "key")}
         {_links("row[5]", "DERIVED_FROM", "Record", "id")}""",
     "states": f"""{seek("r", "Record", id="row[0]")}
@@ -66,8 +74,8 @@ _WRITE = "\n".join(f"CALL () {{ UNWIND ${step} AS row {cypher} }}" for step, cyp
 class Writes:
     """They take effect in the order in which they were added."""
 
-    def __init__(self, tx: ManagedTransaction, tenant: str) -> None:
-        self._tx, self._tenant = tx, tenant
+    def __init__(self, statements: Statements) -> None:
+        self._statements = statements
         self._rows: dict[str, list[object]] = {}
         self._count = 0
         self.visible = False
@@ -85,4 +93,4 @@ class Writes:
     def send(self) -> None:
         rows, self._rows, self._count, self.visible = self._rows, {}, 0, False
         if rows:
-            run(self._tx, _WRITE, tenant=self._tenant, **rows)
+            self._statements.run(_WRITE, rows)

@@ -96,8 +96,31 @@ def _in_docker():
 
 
 @contextlib.contextmanager
-def from_maven(heap="2g", page_cache="512m", short_lived=False):
+def from_maven(**options):
     """A new, empty server on loopback."""
+    with machine(**options) as started:
+        yield started.server
+
+
+class Machine:
+    """Runs a server, which can be killed and started again on the same files and port."""
+
+    def __init__(self, server, command):
+        self.server, self._command = server, command
+        self.start()
+
+    def start(self):
+        """Doesn't wait for it to be ready."""
+        with (self.server.home / "console.log").open("a") as log:
+            self.process = subprocess.Popen(self._command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+
+@contextlib.contextmanager
+def machine(heap="2g", page_cache="512m", short_lived=False):
     java_home = os.environ.get("JAVA_HOME")
     java = shutil.which("java", path=Path(java_home, "bin") if java_home else None)
     if not java:
@@ -113,15 +136,12 @@ def from_maven(heap="2g", page_cache="512m", short_lived=False):
         command = [java, f"-Xmx{heap}", *JAVA_OPTIONS, *(QUICK_COMPILER if short_lived else ()), "-cp", str(jars / "*")]
         command += ["org.neo4j.server.CommunityEntryPoint", f"--home-dir={home}"]
         command += [f"--config-dir={home / 'conf'}", "--console-mode"]
-        with (home / "console.log").open("w") as log:
-            process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+        started = Machine(Server(f"neo4j://127.0.0.1:{port}", ("neo4j", secrets.token_hex(12)), home), command)
         try:
-            server = Server(f"neo4j://127.0.0.1:{port}", ("neo4j", secrets.token_hex(12)), home)
-            _set_password(server, process)
-            yield server
+            _set_password(started.server, started.process)
+            yield started
         finally:
-            process.kill()
-            process.wait()
+            started.kill()
 
 
 def _jars():

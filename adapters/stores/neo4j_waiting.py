@@ -1,0 +1,59 @@
+"""Ends a wait for a tenant's lock. Neo4j can limit only a whole transaction, which would cut a long import short."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from neo4j import exceptions
+
+from whilom.adapters.stores.neo4j_cypher import Sessions
+from whilom.engine.errors import UnavailableError, WhilomError
+
+_PAUSE = 0.2
+_STOP = """SHOW TRANSACTIONS YIELD transactionId AS id, metaData, status
+    WHERE metaData.whilom IN $tags AND status STARTS WITH 'Blocked'
+    TERMINATE TRANSACTIONS id YIELD message RETURN message"""
+
+
+class Waits:
+    """One thread watches them all, for as long as there are any."""
+
+    def __init__(self, sessions: Sessions, timeout: float) -> None:
+        self._sessions, self._timeout = sessions, timeout
+        self._deadlines: dict[str, float] = {}
+        self._guard = threading.Lock()
+        self._watcher: threading.Thread | None = None
+
+    @contextmanager
+    def limited(self, tag: str) -> Iterator[None]:
+        """For the statement that takes the lock, in a transaction that has `tag` in its metadata."""
+        deadline = time.monotonic() + self._timeout
+        with self._guard:
+            self._deadlines[tag] = deadline
+            if self._watcher is None:
+                self._watcher = threading.Thread(target=self._watch, daemon=True)
+                self._watcher.start()
+        try:
+            yield
+        except exceptions.Neo4jError as error:
+            if time.monotonic() < deadline or not (error.code or "").endswith(("Terminated", "LockClientStopped")):
+                raise
+            raise UnavailableError(
+                f"Another writer has held this tenant for over {self._timeout:g} s. Try again, or raise timeout=."
+            ) from None
+        finally:
+            with self._guard:
+                del self._deadlines[tag]
+
+    def _watch(self) -> None:
+        while True:
+            time.sleep(_PAUSE)
+            with self._guard:
+                if not self._deadlines:
+                    self._watcher = None
+                    return
+                overdue = [tag for tag, deadline in self._deadlines.items() if deadline <= time.monotonic()]
+            if overdue:
+                with suppress(WhilomError), self._sessions() as session:
+                    session.run(_STOP, tags=overdue).consume()
