@@ -45,6 +45,23 @@ def test_a_writer_waits_for_a_busy_tenant_until_its_timeout_and_a_reader_not_at_
     assert objects(mem.claims("Acme")) == ["Basic", "Pro"]
 
 
+def test_a_reader_that_sees_a_large_commit_begin_to_show_waits_for_the_rest(place):
+    writer, reader = (place.open()._connection.store for _ in range(2))
+    keys = [f"{number:05}" for number in range(10_000)]
+
+    def write(tx):
+        tx.put_items("jobs", dict.fromkeys(keys, "1"))
+        tx.put_head(tx.head()._replace(revision=1))
+
+    writer.write(place.tenant, lambda tx: tx.put_items("jobs", {"first": "1"}))
+    with ThreadPoolExecutor(1) as pool:
+        writing, seen = pool.submit(writer.write, place.tenant, write), set()
+        while (1, 2) not in seen and not (writing.done() and writing.exception()):
+            seen.add(reader.read(place.tenant, lambda tx: (tx.head().revision, len(tx.items("jobs", keys[::9_999])))))
+            assert seen <= {(0, 0), (1, 2)}
+        writing.result()
+
+
 @pytest.fixture
 def lose_answer(monkeypatch):
     def lose(*, stored, meanwhile):

@@ -167,13 +167,12 @@ class Rows:
             RETURN [[r IN edges | [0, {_EDGE}]], m[4], CASE WHEN size(edges) < m[7] AND m[4] > {UNKNOWN} THEN
                 COLLECT {{ {_pattern(match, True)} RETURN [{_RECORD}, [(r)-[:ABOUT]->(n) | {_NAME}]] LIMIT {_AHEAD} }}
                 END]"""
-        rows: list[Any]
         ((rows, since, claims),) = self._run(cypher, match=list(match))
         if claims is not None and len(claims) < _AHEAD:
             self._read_ahead = {match._replace(since=since, limit=None): [_record(row) for row, _ in claims]}
             for name in (Name(*name) for _, named in claims for name in named):
                 self._names.setdefault(name.key, name)
-        return rows
+        return list(rows)
 
     def _matching(self, matches: Sequence[Match], columns: str, *, told: bool) -> Iterator[Any]:
         shapes: dict[str, list[list[object]]] = defaultdict(list)

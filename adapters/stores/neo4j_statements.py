@@ -67,11 +67,10 @@ class Unlocked(Statements):
 
     def _collected(self, cypher: str, parameters: Mapping[str, object]) -> list[Any]:
         self._confirmed = False
-        rows: list[Any]
         # The tenant's node is read after the rows, since `collect` must have them all first.
         ((rows, stamp),) = self._send(f"{cypher} OPTIONAL MATCH {TENANT} RETURN [rows, properties(t)]", parameters)
         self._compare(stamp or {})
-        return rows
+        return list(rows)
 
     def _streamed(self, cypher: str, parameters: Mapping[str, object]) -> list[Any]:
         # Many rows cost more than finding out that they would be of no use.
