@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from whilom.engine import drafts, limits, names, times, trust, values
 from whilom.engine.errors import InputError, LimitError, shown
-from whilom.engine.lens import Lens
+from whilom.engine.lens import PLAIN, Lens
 from whilom.engine.records import Match
 from whilom.engine.scopes import View
 from whilom.engine.times import OPEN, UNKNOWN, Time
@@ -26,21 +26,20 @@ class OneOf:
 
 
 def lens(view: View, known_at: object = None, min_trust: object = "standard") -> Lens:
+    if known_at is None and type(min_trust) is str and min_trust == "standard" and view.unlabelled:
+        return PLAIN
     known = OPEN if known_at is None else times.instant(known_at, "known_at")
     # Quarantined records bear on no fact, however low the bar.
     return Lens(view, known, max(trust.STANDARD, trust.level(min_trust, "min_trust")))
 
 
 def matches(subject: object, predicate: object, value: object) -> list[Match]:
+    subject_key = None if subject is None else entity(subject, "The subject")
+    predicate_key = None if predicate is None else _predicate(predicate)
+    if value is None:
+        return [Match(subject_key, predicate_key)]
     options = value.values if isinstance(value, OneOf) else [value]
-    return [
-        Match(
-            None if subject is None else entity(subject, "The subject"),
-            None if predicate is None else _predicate(predicate),
-            None if option is None else values.key(values.encode(option)),
-        )
-        for option in options
-    ]
+    return [Match(subject_key, predicate_key, values.key(values.encode(option))) for option in options]
 
 
 def entity(name: object, what: str) -> str:
@@ -77,7 +76,7 @@ def when(as_of: object, during: object) -> Callable[[Sequence[Match], int], list
 
     def bounded(wanted: Sequence[Match], now: int) -> list[Match]:
         since, before = given or (now, now + 1)
-        return [match._replace(since=since, before=before) for match in wanted]
+        return [tuple.__new__(Match, (*match[:4], since, before, *match[6:])) for match in wanted]
 
     return bounded
 

@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+import time
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from typing import Any, Protocol, TypeVar, cast
@@ -67,6 +68,10 @@ def _credentials(auth: Any) -> tuple[str, str] | None:
     raise InputError("auth must be a pair of strings: (user, password).")
 
 
+def _now() -> datetime:
+    return datetime.now(UTC)
+
+
 def detector() -> Detector:
     """Its patterns take a while to compile, which a read needn't wait for."""
     from whilom.adapters.detectors import Detectors
@@ -100,7 +105,7 @@ class Connection:
         policy: WritePolicy | None = None,
     ) -> None:
         self.store, self.tenant = store, tenant
-        self.time: Clock = clock or (lambda: datetime.now(UTC))
+        self.time: Clock = clock or _now
         self.models = models or Models()
         self.language = language or Language()
         self.policy = policy
@@ -121,6 +126,8 @@ class Connection:
         return other
 
     def _clock(self) -> int:
+        if self.time is _now:
+            return time.time_ns() // 1_000
         return times.instant(self.time(), "The clock's time")
 
     def cache(self, kind: Callable[["Connection"], Held]) -> Held:
@@ -161,8 +168,9 @@ class Connection:
                     "audit_reads=False."
                 )
             at = self._clock() if clock is None else clock
-            self.reads.add(Event(at, caller.actor, action, served=served(result)))
-            self.meter.returned(event_sizes(result))
+            self.reads.add(Event(at, caller.actor, action, (), served(result)))
+            if sizes := event_sizes(result):
+                self.meter.returned(sizes)
 
     def write(self, caller: Caller, action: str, work: Callable[[Ledger], T]) -> T:
         def transaction(tx: Writer) -> tuple[T, Head]:

@@ -38,11 +38,12 @@ class Deferred(Generic[T]):
     def add(self, event: T) -> None:
         with self._lock:
             self._waiting.append(event)
-            if not _exiting.is_set():
+            exiting, armed = _exiting.is_set(), self._timer is not None
+            if not (exiting or armed):
                 self._arm()
-        if _exiting.is_set():
+        if exiting:
             self.close()
-        else:
+        elif not armed:
             _watch_for_a_workers_exit(os.getpid())
 
     def discard(self) -> None:

@@ -17,7 +17,7 @@ from whilom.engine.times import Time
 from whilom.engine.trust import Trust
 from whilom.engine.values import Value
 from whilom.queries import changes, paging, traversal, why
-from whilom.queries.facts import Finder
+from whilom.queries.facts import Finder, lookup
 from whilom.queries.traversal import Direction
 
 Position = TypeVar("Position")
@@ -45,7 +45,7 @@ class Reads(Viewpoint):
         """The facts that hold `as_of` a time, or at any time `during` a range."""
         wanted, bounded = arguments.matches(subject, predicate, object), arguments.when(as_of, during)
         lens = arguments.lens(self._view, known_at, min_trust)
-        return self._find("facts", lens, lambda finder, now: list(map(Fact.of, finder.facts(bounded(wanted, now)))))
+        return self._read("facts", lambda tx, now: list(map(Fact.of, lookup(tx, lens, bounded(wanted, now)))))
 
     def iter_facts(
         self,

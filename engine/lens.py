@@ -42,6 +42,10 @@ class Lens:
         )
 
 
+PLAIN = Lens(View())
+"""That of a reader with no labels, who asks what is believed now."""
+
+
 class Aliases:
     """The names that are one name, by the aliases in some scopes. It loads what it is asked to `learn`."""
 

@@ -77,6 +77,9 @@ class _WithObjects(Result):
 class Fact(_WithObjects):
     """One stretch of time during which a subject had a value. None is an unknown start or an open end."""
 
+    # Nothing else would build its serializer, since `of` doesn't validate.
+    model_config = ConfigDict(defer_build=False)
+
     subject: str
     predicate: str
     object: Object
@@ -90,18 +93,31 @@ class Fact(_WithObjects):
 
     @classmethod
     def of(cls, edge: Edge) -> Self:
-        return cls(
-            subject=edge.subject,
-            predicate=edge.predicate,
-            object=values.decode(edge.object),
-            object_type=values.type_of(edge.object),
-            valid_from=times.bound(edge.valid_from),
-            valid_to=times.bound(edge.valid_to),
-            claims=edge.claims,
-            trust=trust.NAMES[edge.trust],
-            scope=scopes.decode(edge.scope),
-            contested=edge.contested,
-        )
+        """Made as unpickling would, since validating these would take as long as finding them."""
+        _, _, start, _, scope, end, subject, predicate, term, level, contested, claims = edge
+        fields = {
+            "subject": subject,
+            "predicate": predicate,
+            "object": values.decode(term),
+            "object_type": values.type_of(term),
+            "valid_from": times.bound(start),
+            "valid_to": times.bound(end),
+            "claims": claims,
+            "trust": trust.NAMES[level],
+            "scope": _NO_LABELS if scope == scopes.SHARED else Scope(scopes.decode(scope)),
+            "contested": contested,
+        }
+        fact = cls.__new__(cls)
+        fact.__setstate__({"__dict__": fields, **_FACT_STATE})
+        return fact
+
+
+_FACT_STATE = {
+    "__pydantic_fields_set__": set(Fact.model_fields),
+    "__pydantic_extra__": None,
+    "__pydantic_private__": None,
+}
+_NO_LABELS = Scope()
 
 
 class Record(_WithObjects):

@@ -36,7 +36,8 @@ def checked(value: object, what: str, limit: int, *, blank: bool = False) -> str
 
 def name(value: object, what: str, limit: int = limits.NAME_CHARS) -> str:
     """A name or label as it is kept: as told, but trimmed."""
-    text = checked(value, what, limit).strip()
+    usual = type(value) is str and len(value) <= limit and value.isascii() and value.strip()
+    text = usual or checked(value, what, limit).strip()
     if "\0" in text:
         raise InputError(f"{what} {shown(text)} has a NUL character. Remove it.")
     return text

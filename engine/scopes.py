@@ -64,6 +64,8 @@ def union(scope: str, others: Iterable[str]) -> str:
 
 def visible_from(scope: str) -> tuple[str, ...]:
     """The scopes that a reader in `scope` sees, widest first."""
+    if scope == SHARED:
+        return (SHARED,)
     labels = decode(scope).items()
     return tuple(encode(dict(some)) for size in range(len(labels) + 1) for some in combinations(labels, size))
 
@@ -80,6 +82,10 @@ class View:
     @property
     def wild(self) -> bool:
         return self.everything or bool(self.any_of)
+
+    @property
+    def unlabelled(self) -> bool:
+        return self.scope == SHARED and not (self.everything or self.any_of)
 
     @property
     def scopes(self) -> tuple[str, ...] | None:

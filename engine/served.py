@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -13,6 +14,8 @@ from whilom.engine.recalled import RecallItem, TimePhrase
 def served(result: object) -> list[str]:
     """It looks through any result, so that a new kind of read can't forget to say what it served."""
     ids: list[str] = []
+    if type(result) is list and _all_facts(result):
+        return list(dict.fromkeys([id for fact in result for id in fact.claims]))
     for part in _parts(result):
         if isinstance(part, Fact):
             ids += part.claims
@@ -24,12 +27,19 @@ def served(result: object) -> list[str]:
 
 
 def event_sizes(result: object) -> list[int]:
+    if type(result) is list and _all_facts(result):
+        return []
     sizes = {}
     for part in _parts(result):
         if isinstance(part, Record | RecallItem) and part.kind in usage.EVENTS:
             metadata = part.metadata if isinstance(part, Record) else None
             sizes[part.id] = usage.size(part.text, json.dumps(metadata, ensure_ascii=False) if metadata else None)
     return list(sizes.values())
+
+
+def _all_facts(result: list[Any]) -> bool:
+    """The commonest result, which needs no walk."""
+    return {Fact}.issuperset(map(type, result))
 
 
 def _parts(result: object) -> Iterator[Fact | Record | RecallItem | TimePhrase | str]:

@@ -16,6 +16,7 @@ OPEN = 2**62
 DAY = 86_400_000_000
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_EPOCH_DAY = _EPOCH.toordinal()
 _MICROSECOND = timedelta(microseconds=1)
 _FIRST = (datetime.min.replace(tzinfo=UTC) - _EPOCH) // _MICROSECOND
 LAST = (datetime.max.replace(tzinfo=UTC) - _EPOCH) // _MICROSECOND
@@ -63,6 +64,13 @@ def end_of(when: dates.Moment, what: str, *, whole_day: bool = False) -> int:
 
 
 def instant(value: object, what: str) -> int:
+    if type(value) is datetime and value.tzinfo is UTC:
+        return (value - _EPOCH) // _MICROSECOND
+    if type(value) is str and len(value) == 10 and value[4] == value[7] == "-" and value.isascii():
+        try:
+            return (date.fromisoformat(value).toordinal() - _EPOCH_DAY) * DAY
+        except ValueError:
+            pass
     return first_instant(moment(value, what), what)
 
 
@@ -79,7 +87,7 @@ def check_order(start: int, stop: int) -> None:
 
 
 def to_datetime(micros: int) -> datetime:
-    return _EPOCH + micros * _MICROSECOND
+    return _EPOCH + timedelta(0, 0, micros)
 
 
 def bound(micros: int | None) -> datetime | None:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import TypeVar
 
 from whilom.engine import scopes
-from whilom.engine.lens import Aliases, Lens
+from whilom.engine.lens import PLAIN, Aliases, Lens
 from whilom.engine.ports import Reader
 from whilom.engine.records import Edge, Match, Record
 from whilom.engine.scopes import SHARED
@@ -13,6 +13,15 @@ from whilom.engine.slots import Slots, spelled_out
 from whilom.engine.times import OPEN, UNKNOWN
 
 Row = TypeVar("Row", Edge, Record)
+
+
+def lookup(tx: Reader, lens: Lens, matches: Sequence[Match]) -> list[Edge]:
+    """`Finder.facts`, by one call to the store where no alias, scope or lens can change what that gives."""
+    if len(matches) == 1 and lens is PLAIN and not tx.head().has_aliases:
+        subject, predicate, value, _, since, before, _, _ = matches[0]
+        (edges,) = tx.edges([Match(subject, predicate, value, SHARED, since, before)])
+        return sorted(edges)
+    return Finder(tx, lens).facts(matches)
 
 
 class Finder:

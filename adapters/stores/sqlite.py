@@ -5,7 +5,7 @@ import threading
 import time
 import weakref
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 
 import apsw
@@ -90,21 +90,27 @@ class SqliteStore:
 
     @contextmanager
     def _connection(self) -> Iterator[apsw.Connection]:
-        if self._closed:
-            raise StoreError("This memory is closed. Open it again.")
         try:
-            try:
-                db = self._idle.pop()
-            except IndexError:
-                db = self._connect()
+            db = self._borrow()
             try:
                 yield db
             finally:
-                self._idle.append(db)
-                if self._closed:
-                    self.release()
+                self._give_back(db)
         except apsw.Error as error:
             raise self._explained(error) from error
+
+    def _borrow(self) -> apsw.Connection:
+        if self._closed:
+            raise StoreError("This memory is closed. Open it again.")
+        try:
+            return self._idle.pop()
+        except IndexError:
+            return self._connect()
+
+    def _give_back(self, db: apsw.Connection) -> None:
+        self._idle.append(db)
+        if self._closed:
+            self.release()
 
     def _connect(self) -> apsw.Connection:
         db = apsw.Connection(str(self.path), flags=apsw.SQLITE_OPEN_READWRITE, statementcachesize=200)
@@ -146,14 +152,31 @@ class SqliteStore:
             self.writing.release()
 
     def read(self, tenant: str, work: Callable[[Reader], T]) -> T:
-        return self._run(nullcontext(), "BEGIN", tenant, work)
+        return self._run(tenant, work, False)
 
     def write(self, tenant: str, work: Callable[[Writer], T]) -> T:
-        return self._run(self._turn(), "BEGIN IMMEDIATE", tenant, work)
+        with self._turn():
+            return self._run(tenant, work, True)
 
-    def _run(self, turn: AbstractContextManager[None], begin: str, tenant: str, work: Callable[[Rows], T]) -> T:
-        with turn, self._connection() as db, _transaction(db, begin):
-            return work(Rows(db, tenant, writing=begin != "BEGIN"))
+    def _run(self, tenant: str, work: Callable[[Rows], T], writing: bool) -> T:
+        # Spelt out, since `_connection` and `_transaction` together take as long as a lookup.
+        try:
+            db = self._borrow()
+            try:
+                db.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
+                result = work(rows := Rows(db, tenant, writing))
+                if writing:
+                    rows.finish()
+                db.execute("COMMIT")
+                return result
+            finally:
+                try:
+                    if db.in_transaction:
+                        db.execute("ROLLBACK")
+                finally:
+                    self._give_back(db)
+        except apsw.Error as error:
+            raise self._explained(error) from error
 
     def tenants(self) -> list[str]:
         with self._connection() as db:

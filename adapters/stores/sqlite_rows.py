@@ -22,7 +22,12 @@ _RECORD = ", ".join((*Record._fields[:-1], *State._fields))
 _EDGE = ", ".join(Edge._fields)
 _HEAD = ", ".join(Head._fields)
 _WANTED = "(SELECT value FROM json_each(:wanted))"
+_FLAGS = [position for position, default in enumerate(Head()) if isinstance(default, bool)]
 
+_GET_TENANT = f"SELECT id, {_HEAD} FROM tenants WHERE name = ?"
+_ADD_TENANT = f"INSERT INTO tenants (name, {_HEAD}) VALUES (?, {_marks(Head._fields)}) RETURNING id, {_HEAD}"
+_PUT_TENANT = f"UPDATE tenants SET ({_HEAD}) = ({_marks(Head._fields)}) WHERE id = ?"
+_PUT_STATE = f"UPDATE records SET ({', '.join(State._fields)}) = ({_marks(State._fields)}) WHERE tenant = ? AND id = ?"
 _ADD_RECORD = f"INSERT INTO records (n, tenant, sweeping, {_RECORD}) VALUES (?, ?, ?, {_marks(_RECORD.split())})"
 _ADD_EDGE = f"INSERT INTO edges (tenant, {_EDGE}) VALUES (?, {_marks(Edge._fields)})"
 
@@ -49,18 +54,24 @@ _NUMBERS: dict[str, str] = {
 
 
 class Rows:
-    def __init__(self, connection: apsw.Connection, tenant: str, *, writing: bool) -> None:
+    def __init__(self, connection: apsw.Connection, tenant: str, writing: bool) -> None:
         # apsw types a row as a tuple of any SQLite value, which every use here would have to narrow.
         self._db: Any = connection
-        found: Any = self._db.execute(f"SELECT id, {_HEAD} FROM tenants WHERE name = ?", (tenant,)).fetchall()
+        found = self._db.execute(_GET_TENANT, (tenant,)).fetchall()
         if not found and writing:
-            sql = f"INSERT INTO tenants (name, {_HEAD}) VALUES (?, {_marks(Head._fields)}) RETURNING id, {_HEAD}"
-            found = self._db.execute(sql, (tenant, *Head())).fetchall()
+            found = self._db.execute(_ADD_TENANT, (tenant, *Head())).fetchall()
         # No row has the tenant 0, so one that was never written to reads as empty.
-        self._tenant: int = found[0][0] if found else 0
-        stored: Iterable[tuple[Any, Any]] = zip(Head(), found[0][1:] if found else Head(), strict=True)
-        self._head = Head._make(type(default)(value) for default, value in stored)
+        self._tenant: int
+        self._tenant, *head = found[0] if found else (0, *Head())
+        for position in _FLAGS:
+            head[position] = head[position] != 0
+        self._head = self._stored_head = tuple.__new__(Head, head)
         self._base = self._tenant << _SEQ_BITS
+
+    def finish(self) -> None:
+        """Stores the head, which a write changes several times."""
+        if self._head != self._stored_head:
+            self._db.execute(_PUT_TENANT, (*self._head, self._tenant))
 
     def head(self) -> Head:
         return self._head
@@ -108,7 +119,7 @@ class Rows:
         return [_records(self._select(_RECORD, match, told=True)) for match in matches]
 
     def edges(self, matches: Sequence[Match]) -> list[list[Edge]]:
-        return [[_edge(row) for row in self._select(_EDGE, match, told=False)] for match in matches]
+        return [list(map(_edge, self._select(_EDGE, match, told=False))) for match in matches]
 
     def pairs(self, match: Match, *, told: bool, after: tuple[str, str], limit: int) -> list[tuple[str, str]]:
         # The comparison that the index can seek on depends on which of the two keys is fixed.
@@ -124,16 +135,13 @@ class Rows:
         return list(self._select("DISTINCT subject_key, predicate_key", match, told, tail, *bindings))
 
     def _select(self, columns: str, match: Match, told: bool, tail: str = "", *more: str) -> Iterator[Any]:
-        bounds = (
-            None if match.since == UNKNOWN else match.since,
-            None if match.before == OPEN else match.before,
-        )
-        given = (*match[:4], *bounds)
-        if match.limit:
-            tail = f"ORDER BY valid_to LIMIT {match.limit:d}"
-        source = _source(told, match.sweeping, *(value is not None for value in given))
-        bindings = (self._tenant, *(value for value in given if value is not None), *more)
-        rows: Iterator[Any] = self._db.execute(f"SELECT {columns} FROM {source} {tail}", bindings)
+        subject, predicate, value, scope, since, before, sweeping, limit = match
+        if limit:
+            tail = f"ORDER BY valid_to LIMIT {limit:d}"
+        given = subject is not None, predicate is not None, value is not None, scope is not None
+        sql = _query(columns, told, sweeping, tail, given, since != UNKNOWN, before != OPEN)
+        bindings = (self._tenant, subject, predicate, value, scope, since, before, *more)
+        rows: Iterator[Any] = self._db.execute(sql, bindings)
         return rows
 
     def names(self, keys: Collection[str]) -> dict[str, Name]:
@@ -161,7 +169,6 @@ class Rows:
 
     def put_head(self, head: Head) -> None:
         self._head = head
-        self._db.execute(f"UPDATE tenants SET ({_HEAD}) = ({_marks(head)}) WHERE id = ?", (*head, self._tenant))
 
     def put_names(self, names: Collection[Name], drop: Collection[str] = ()) -> None:
         self._each("DELETE FROM names WHERE tenant = ? AND key = ?", [(self._tenant, key) for key in drop])
@@ -189,10 +196,7 @@ class Rows:
         ]
 
     def put_states(self, states: Mapping[str, State]) -> None:
-        self._each(
-            f"UPDATE records SET ({', '.join(State._fields)}) = ({_marks(State._fields)}) WHERE tenant = ? AND id = ?",
-            [(*_state(state), self._tenant, id) for id, state in states.items()],
-        )
+        self._each(_PUT_STATE, [(*_state(state), self._tenant, id) for id, state in states.items()])
 
     def delete_records(self, records: Collection[Record]) -> None:
         self._each("DELETE FROM lineage WHERE parent = ?", [(self._base + record.seq,) for record in records])
@@ -233,15 +237,21 @@ class Rows:
             self._db.executemany(sql, rows)
 
 
-@lru_cache
+@lru_cache(512)
+def _query(columns: str, told: bool, sweeping: bool, tail: str, given: tuple[bool, ...], *bounded: bool) -> str:
+    return f"SELECT {columns} FROM {_source(told, sweeping, *given, *bounded)} {tail}"
+
+
 def _source(told: bool, sweeping: bool, *given: bool) -> str:
     """The table and conditions for one shape of Match. Indexes are named, since ANALYZE is never run:
     it would copy users' names into statistics tables that outlive a VACUUM."""
-    subject, predicate, value, *_ = given
+    subject, predicate, value, *_, before = given
     index = "object" if value else "predicate" if predicate and not subject else "subject"
-    conditions = ["subject_key = ?", "predicate_key = ?", "object_key = ?", "scope = ?"]
-    conditions += ["horizon >= ?" if told else "valid_to > ?", "valid_from < ?"]
-    where = " AND ".join(["tenant = ?", *(sql for sql, used in zip(conditions, given, strict=True) if used)])
+    conditions = ["subject_key = ?2", "predicate_key = ?3", "object_key = ?4", "scope = ?5"]
+    conditions += ["horizon >= ?6" if told else "valid_to > ?6", "valid_from < ?7"]
+    where = " AND ".join(["tenant = ?1", *(sql for sql, used in zip(conditions, given, strict=True) if used)])
+    # Every shape takes the same seven values, and SQLite counts them by the last that it meets.
+    where += "" if before else " AND ?7"
     if told:
         kinds = "= 1" if sweeping else "IN (0, 1)"
         swept = f"AND sweeping {kinds}" if index == "subject" else ""
@@ -279,4 +289,4 @@ def _records(rows: Iterable[Any]) -> list[Record]:
 
 
 def _edge(row: Any) -> Edge:
-    return Edge._make((*row[:-2], bool(row[-2]), tuple(row[-1].split())))
+    return tuple.__new__(Edge, (*row[:-2], row[-2] != 0, tuple(row[-1].split())))
