@@ -16,14 +16,21 @@ class Ratio(NamedTuple):
     """Or how many times faster it must be."""
 
     @property
+    def share(self):
+        return self.ours / self.theirs
+
+    @property
+    def limit(self):
+        """The largest share that meets the target."""
+        return 1 / self.faster if self.faster else self.at_most
+
+    @property
     def met(self):
-        return self.ours <= self.theirs * (self.at_most or float("inf")) / (self.faster or 1)
+        return self.limit is None or self.share <= self.limit
 
     def cells(self):
-        if self.faster:
-            ratio, target = f"{self.theirs / self.ours:.1f} times as fast", f"at least {self.faster:g}"
-        else:
-            ratio, target = f"{self.ours / self.theirs:.2f}", self.at_most and f"at most {self.at_most:g}"
+        ratio = f"{self.share:.2f} times as long" if self.share >= 1 else f"{1 / self.share:.2f} times as fast"
+        target = f"{self.faster:g} times as fast" if self.faster else self.at_most and f"at most {self.at_most:g}"
         return self.work, duration(self.ours), self.beside, duration(self.theirs), ratio, _verdict(target, self.met)
 
 

@@ -8,7 +8,7 @@ import neo4j
 
 import whilom
 from benchmarks import harness
-from benchmarks.speed import accounts
+from benchmarks.speed import accounts, server
 from benchmarks.speed.lines import Ratio
 from whilom.engine import names, times
 
@@ -24,8 +24,8 @@ BLOCK = 50
 def measure(quick):
     size, blocks = (5_000, 6) if quick else (100_000, 40)
     rng, tenant = random.Random(1), uuid.uuid4().hex
+    uri, auth, _ = server.shared()
     with (
-        harness.neo4j_server.running(heap="3g", page_cache="4g") as (uri, auth, _),
         whilom.open(uri, auth=auth, tenant=tenant) as mem,
         neo4j.GraphDatabase.driver(uri, auth=auth, notifications_min_severity="OFF", telemetry_disabled=True) as driver,
         driver.session() as session,
