@@ -53,9 +53,13 @@ def backup(
             raise FileError(f"{taken} exists, and a backup overwrites nothing. Remove it, or name another file.")
     try:
         reports = _copy("backup", source, unfinished, tenants, auth, None, actor, progress)
+        # Closing a store moves its log into the file, and is silent if there is no room for that.
+        if os.path.exists(f"{unfinished}-wal"):
+            raise FileError(f"{final} could not be finished. Check the disk and its free space.")
         unfinished.rename(final)
     finally:
-        unfinished.unlink(missing_ok=True)
+        for side in ("", "-wal", "-shm"):
+            Path(f"{unfinished}{side}").unlink(missing_ok=True)
     return reports
 
 

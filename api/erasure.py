@@ -12,7 +12,7 @@ from whilom import arguments
 from whilom.arguments import Progress
 from whilom.connection import Viewpoint
 from whilom.engine import drafts, limits, names, receipts, scopes, suppression
-from whilom.engine.errors import InputError, shown
+from whilom.engine.errors import InputError, StoreError, shown
 from whilom.engine.ledger import Ledger
 from whilom.engine.ports import Reader, Scrub
 from whilom.engine.proofs import ErasurePlan, PlanChangedError, Receipt, Verification
@@ -136,12 +136,16 @@ class Erasure(Viewpoint):
 
     def _finish(self, requests: Sequence[Selection], issued: Sequence[Receipt], scrub: bool) -> list[Receipt]:
         store = self._connection.store
-        state = store.scrub(_SCRUB_WAIT if scrub else None)
-        if requests:
-            # Only now, so that a rerun after a crash in the scrub still finds its receipts.
-            store.write(self._caller.tenant, lambda tx: receipts.finish(tx, requests))
-            if scrub and state == "done":
-                store.scrub(0.5)
+        try:
+            state = store.scrub(_SCRUB_WAIT if scrub else None)
+            if requests:
+                # Only now, so that a rerun after a crash in the scrub still finds its receipts.
+                store.write(self._caller.tenant, lambda tx: receipts.finish(tx, requests))
+                if scrub and state == "done":
+                    store.scrub(0.5)
+        except StoreError as error:
+            error.args = (f"{error} The records are erased already; make the same call again to finish.",)
+            raise
         return [receipts.with_scrub(receipt, state) for receipt in issued]
 
     def scrub(self, *, wait: float = _SCRUB_WAIT) -> Scrub:

@@ -5,7 +5,7 @@ import threading
 import time
 import weakref
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import apsw
@@ -50,6 +50,10 @@ class SqliteStore:
             if self.path.is_dir():
                 raise StoreError(f"{self.path} is a folder. Give the path of a file in it.")
             if self.path.exists():
+                # SQLite would take a file of one byte for an empty one, and write over it.
+                if _size(self.path) == 1:
+                    raise self._explained(apsw.NotADBError())
+                self._free_side_files()
                 return
             if not create:
                 raise StoreError(f"There is no store at {self.path}. Check the path, or write to it first.")
@@ -62,8 +66,24 @@ class SqliteStore:
             cause = getattr(error, "strerror", None) or error
             raise StoreError(f"Can't create {self.path}: {cause}. Check the folder and its permissions.") from None
 
+    def _free_side_files(self) -> None:
+        """A reader of a read-only store leaves them read-only, which would outlast the store's own mode."""
+        for side in (f"{self.path}-wal", f"{self.path}-shm"):
+            with suppress(OSError):
+                if not os.lstat(side).st_mode & 0o222:
+                    os.chmod(side, self.path.stat().st_mode & 0o777)
+
+    def _is_cut_short(self, page: int) -> bool:
+        """SQLite notices missing pages, but reads the missing end of the last one as zeros.
+
+        While there is a log, a checkpoint may be under way or have been cut off, and the log has that page.
+        """
+        return bool(_size(self.path) % page and not _size(f"{self.path.resolve()}-wal") and _size(self.path) % page)
+
     def _prepare(self, db: apsw.Connection, create: bool) -> None:
         if self._is_made(db):
+            if self._is_cut_short(db.execute("PRAGMA page_size").get):
+                raise self._explained(apsw.CorruptError())
             return
         if not create:
             raise FormatError(f"{self.path} is empty, not a Whilom store. Check the path, or write to it first.")
@@ -132,7 +152,12 @@ class SqliteStore:
             case apsw.CorruptError():
                 return FormatError(f"{self.path} is damaged or cut short. Restore it from a backup.")
             case apsw.FullError():
-                return StoreError(f"The disk that holds {self.path} is full, so nothing was stored. Free some space.")
+                return StoreError(f"The disk that holds {self.path} is full. Free some space.")
+            case apsw.IOError():
+                # A quota gives this too, as does a disk with no room for the side files.
+                return StoreError(
+                    f"{self.path} can't be read or written. Check the disk, its free space and any quota."
+                )
             case apsw.ReadOnlyError() | apsw.CantOpenError() | apsw.PermissionsError():
                 return StoreError(f"{self.path} can't be opened for writing. Check its and its folder's permissions.")
         return StoreError(f"SQLite failed on {self.path}: {error}. Check the disk, then run `whilom check`.")
@@ -194,7 +219,7 @@ class SqliteStore:
             try:
                 with self._turn():
                     return "done" if self._scrubbed(db, wait) else "pending"
-            except (apsw.BusyError, apsw.FullError, UnavailableError):
+            except (apsw.BusyError, apsw.FullError, apsw.IOError, UnavailableError):
                 return "pending"
 
     def _scrubbed(self, db: apsw.Connection, wait: float) -> bool:
@@ -241,6 +266,13 @@ def _transaction(db: apsw.Connection, begin: str) -> Iterator[None]:
     finally:
         if db.in_transaction:
             db.execute("ROLLBACK")
+
+
+def _size(path: str | Path) -> int:
+    try:
+        return os.path.getsize(path)
+    except OSError:
+        return 0
 
 
 def _within(seconds: float, attempt: Callable[[], bool]) -> bool:

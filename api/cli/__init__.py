@@ -1,6 +1,7 @@
 """The `whilom` command: a thin twin of the Python API."""
 
 import argparse
+import errno
 import io
 import os
 import sys
@@ -67,6 +68,17 @@ def main(argv: Sequence[str] | None = None) -> int:
         print("whilom: interrupted.", file=sys.stderr)
         return 130
     except BrokenPipeError:
-        # The reader has seen enough, as `head` does. Python would complain again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        # The reader has seen enough, as `head` does.
+        _drop_output()
         return 141
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        _drop_output()
+        print(f"whilom: The output is cut short: {error.strerror}. Send it somewhere with room.", file=sys.stderr)
+        return 1
+
+
+def _drop_output() -> None:
+    """Python would complain again when it flushes at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
