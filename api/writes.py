@@ -142,6 +142,9 @@ class Committed(NamedTuple):
     added: tuple[Fact, ...]
     removed: tuple[Fact, ...]
 
+    def record_ids(self) -> list[str]:
+        return [id for fact in (*self.added, *self.removed) for id in fact.claims]
+
 
 def commit(drafted: Sequence[records.Record], ledger: Ledger, queued: Collection[str] = ()) -> Committed:
     """The drafts whose ids are `queued` get a job, to be extracted from."""

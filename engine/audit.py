@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from json.encoder import encode_basestring_ascii as _quoted
 from typing import Any, NamedTuple
 
 from whilom.engine import scanning, times
@@ -33,12 +34,27 @@ def append(tx: Writer, events: Iterable[Event]) -> None:
     seq, previous, entries = tx.head().audit_seq, tx.head().audit_hash, {}
     for event in events:
         seq += 1
-        fields = {name: value for name, value in event._asdict().items() if value or name == "at"}
-        body = json.dumps({"seq": seq, "previous": previous, **fields}, separators=(",", ":"))
+        body = _body(seq, previous, event)
         previous = _hash(body)
         entries[_key(seq)] = f"{previous} {body}"
     tx.put_items(SHELF, entries)
     tx.put_head(tx.head()._replace(audit_seq=seq, audit_hash=previous))
+
+
+def _body(seq: int, previous: str, event: Event) -> str:
+    """JSON, without the empty fields. `json.dumps` would take a fifth of a lookup's time."""
+    at, actor, action, written, served, detail = event
+    body = f'{{"seq":{seq},"previous":{_quoted(previous)},"at":{at}'
+    if actor:
+        body += f',"actor":{_quoted(actor)}'
+    body += f',"action":{_quoted(action)}'
+    if written:
+        body += f',"written":[{",".join(map(_quoted, written))}]'
+    if served:
+        body += f',"served":[{",".join(map(_quoted, served))}]'
+    if detail:
+        body += f',"detail":{json.dumps(detail, separators=(",", ":"))}'
+    return body + "}"
 
 
 def _pruned(tx: Writer, now: int) -> list[Event]:

@@ -6,9 +6,11 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from whilom.engine import usage
+from whilom.engine import records, usage
 from whilom.engine.model import Fact, Record
 from whilom.engine.recalled import RecallItem, TimePhrase
+
+_PLAIN = (str, int, float, bool, records.Record)
 
 
 def served(result: object) -> list[str]:
@@ -44,6 +46,8 @@ def _all_facts(result: list[Any]) -> bool:
 
 def _parts(result: object) -> Iterator[Fact | Record | RecallItem | TimePhrase | str]:
     """A string is the id of a record that the result shows in a form of its own."""
+    if result is None or type(result) in _PLAIN:
+        return
     if isinstance(result, Fact | Record | TimePhrase):
         yield result
     elif isinstance(result, RecallItem):

@@ -29,8 +29,9 @@ class Computed(NamedTuple):
     timeline: Timeline
 
     def state_of(self, claim: Record) -> State:
+        withdrawn_at, restricted, _, _, released = claim.state
         until, horizon = self.timeline.until.get(claim.seq), self.timeline.horizon.get(claim.seq)
-        return claim.state._replace(until=until, horizon=horizon)
+        return State(withdrawn_at, restricted, until, horizon, released)
 
 
 class Slots:
@@ -63,7 +64,7 @@ class Slots:
             aliases = self.aliases(scope)
             aliases.learn(keys)
             shown.update(aliases.canonical(key) for key in keys if key[:1] in ("e", "p"))
-        self.spelling.learn(shown)
+        self.spelling.expect(shown)
 
     def sorted_into_slots(self, claims: Collection[Record]) -> dict[Slot, list[Record]]:
         self.learn(claims)
@@ -74,6 +75,8 @@ class Slots:
 
     def load(self, matches: Mapping[Slot, Iterable[Match]]) -> dict[Slot, dict[int, Record]]:
         """Each slot's matching claims, by sequence number, under whichever alias they were told."""
+        if not matches:
+            return {}
         asked = [
             (slot, told)
             for slot, wanted in matches.items()

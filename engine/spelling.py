@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 
 from whilom.engine import trust
 from whilom.engine.ports import Reader
-from whilom.engine.records import Name, Record
+from whilom.engine.records import Edge, Name, Record
 from whilom.engine.trust import STANDARD
 
 
@@ -14,7 +14,19 @@ class Spelling:
     def __init__(self, tx: Reader) -> None:
         self._tx = tx
         self._asked: set[str] = set()
+        self._expected: set[str] = set()
+        self._on_edges: dict[str, str] = {}
         self.known: dict[str, Name] = {}
+
+    def expect(self, keys: Iterable[str]) -> None:
+        """These are loaded together, once one of them is wanted."""
+        self._expected.update(keys)
+
+    def glean(self, edges: Iterable[Edge]) -> None:
+        """Stored edges show their names, which then need no loading."""
+        for edge in edges:
+            self._on_edges |= {edge.subject_key: edge.subject, edge.predicate_key: edge.predicate}
+            self._on_edges[edge.object_key] = edge.object[2:]
 
     def learn(self, keys: Iterable[str]) -> None:
         if new := set(keys) - self._asked:
@@ -22,6 +34,11 @@ class Spelling:
             self.known |= self._tx.names(new)
 
     def __getitem__(self, key: str) -> str:
+        if key not in self.known:
+            if key in self._on_edges:
+                return self._on_edges[key]
+            expected, self._expected = self._expected, set()
+            self.learn(expected)
         return self.known[key].spelling
 
     def adopt(self, records: Iterable[Record]) -> list[Name]:

@@ -38,7 +38,8 @@ def extended(slots: Slots, claims: Collection[Record], new_keys: Collection[str]
         canonical = slots.aliases(slot.scope).canonical
         values = None if any(c.sweeping for c in new) else {canonical(c.object_key) for c in new}
         windows[slot] = _Window(new, min(claim.valid_from or 0 for claim in new), values)
-    _load(slots, {s: w for s, w in windows.items() if s.subject not in new_keys and s.predicate not in new_keys})
+    if old := {s: w for s, w in windows.items() if s.subject not in new_keys and s.predicate not in new_keys}:
+        _load(slots, old)
 
     difference = Difference()
     for slot, window in windows.items():
@@ -65,6 +66,7 @@ def _load(slots: Slots, windows: Mapping[Slot, _Window]) -> None:
     ]
     for (window, _), edges in zip(asked, slots.tx.edges([match for _, match in asked]), strict=True):
         window.edges += edges
+        slots.spelling.glean(edges)
 
     wanted: dict[Slot, list[Match]] = {}
     for slot, window in windows.items():

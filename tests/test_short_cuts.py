@@ -1,5 +1,6 @@
 """Each short cut on the way of a lookup gives what the long way does."""
 
+import json
 import pickle
 import random
 from datetime import UTC, date, datetime
@@ -9,7 +10,7 @@ import pytest
 
 import whilom
 from support.ticks import tick
-from whilom.engine import times
+from whilom.engine import audit, times
 from whilom.engine.served import event_sizes, served
 
 VALUES = ("Pro", whilom.Literal("Pro"), True, 1, 2.5, date(2024, 2, 29), datetime(1, 1, 1, 0, 0, 0, 1, UTC))
@@ -73,3 +74,15 @@ def test_a_day_or_a_time_in_utc_is_read_as_any_other_time_is(value):
 def test_a_day_that_does_not_exist_is_refused(value):
     with pytest.raises(whilom.TimeError):
         times.instant(value, "It")
+
+
+@pytest.mark.parametrize(
+    "event",
+    [
+        audit.Event(-5, None, "facts"),
+        audit.Event(0, 'a "b"\\\n\u00e9\U0001f600', "set", ["1", "2"], ['"'], {"n": 1, "\u00e9": "x"}),
+    ],
+)
+def test_an_audit_entry_is_the_json_of_its_event(event):
+    fields = {name: value for name, value in event._asdict().items() if value or name == "at"}
+    assert audit._body(7, "ab", event) == json.dumps({"seq": 7, "previous": "ab", **fields}, separators=(",", ":"))

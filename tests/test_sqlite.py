@@ -10,6 +10,7 @@ import apsw
 import pytest
 
 import whilom
+from support import traces
 from support.ticks import objects
 
 
@@ -133,3 +134,42 @@ def test_check_finds_a_record_marked_retracted_with_no_retraction(path):
     with whilom.open(path) as mem:
         assert mem.check(repair=True).misjudged == (mem.claims()[1].id,)
         assert objects(mem.facts()) == ["Pro"]
+
+
+@pytest.mark.parametrize(("later", "waiting"), [(0, 7), (70, 0)])
+def test_a_mention_is_found_and_erased_whether_its_words_are_indexed_or_still_wait(path, later, waiting):
+    with whilom.open(path, embedder=None) as mem:
+        gone = [mem.remember(text).id for text in ("Ask Zoë Walrus.", "ZOË_WALRUS.pdf", "问一下张伟吧")]
+        mem.remember("Zoë Walruses")
+        mem.remember("Walrus, not Zoë")
+        with mem.batch() as batch:
+            for number in range(later):
+                batch.note(f"Filler {number}.")
+        assert run_sql(path, "SELECT count(*) FROM new_words") == [(waiting,)]
+        before = {record.id for record in mem.records()}
+        mem.erase_many(["Zoë Walrus", "张伟"])
+        assert before - {record.id for record in mem.records()} == set(gone)
+        left = traces.file_bytes(traces.sqlite_files(path))
+        assert [word for word in ("pdf", "张", "walruses") if word.encode() in left] == ["walruses"]
+
+
+def test_single_writes_move_their_words_into_the_index(path):
+    with whilom.open(path, embedder=None) as mem:
+        for number in range(64):
+            mem.set("Acme", "seats", number)
+    assert run_sql(path, "SELECT (SELECT count(*) FROM words), count(*) FROM new_words") == [(64, 2)]
+
+
+def test_no_statement_is_planned_again_for_other_values(path, monkeypatch):
+    planned = []
+
+    def watch(db):
+        db.authorizer = lambda action, *names: planned.append(action) or apsw.SQLITE_OK
+
+    monkeypatch.setattr(apsw, "connection_hooks", [watch])
+    with whilom.open(path, audit_reads=False) as mem:
+        counts = []
+        for plan in ("A", "B", "C"):
+            mem.record(mem.set("Acme", "plan", plan).id)
+            counts.append(len(planned))
+    assert counts[0] == counts[2] > 0

@@ -136,6 +136,8 @@ class SqliteStore:
         db = apsw.Connection(str(self.path), flags=apsw.SQLITE_OPEN_READWRITE, statementcachesize=200)
         try:
             db.set_busy_timeout(int(self._timeout * 1000))
+            # Otherwise a statement with a bound LIMIT, or one that a partial index might serve, is planned at each run.
+            db.config(apsw.SQLITE_DBCONFIG_ENABLE_QPSG, 1)
             for pragma in PRAGMAS:
                 db.execute(f"PRAGMA {pragma}").fetchall()
         except apsw.Error:

@@ -18,6 +18,7 @@ def _marks(columns: Collection[object]) -> str:
 
 
 _SEQ_BITS = 40
+_WORDS_WAIT = 64
 _RECORD = ", ".join((*Record._fields[:-1], *State._fields))
 _EDGE = ", ".join(Edge._fields)
 _HEAD = ", ".join(Head._fields)
@@ -31,7 +32,7 @@ _PUT_STATE = f"UPDATE records SET ({', '.join(State._fields)}) = ({_marks(State.
 _ADD_RECORD = f"INSERT INTO records (n, tenant, sweeping, {_RECORD}) VALUES (?, ?, ?, {_marks(_RECORD.split())})"
 _ADD_EDGE = f"INSERT INTO edges (tenant, {_EDGE}) VALUES (?, {_marks(Edge._fields)})"
 
-_BY_NUMBER = ("records WHERE n", "vectors WHERE n", "words WHERE rowid", "lineage WHERE child")
+_BY_NUMBER = ("records WHERE n", "vectors WHERE n", "words WHERE rowid", "new_words WHERE n", "lineage WHERE child")
 
 _NUMBERS: dict[str, str] = {
     "id": f"SELECT n FROM records INDEXED BY records_id WHERE tenant = :tenant AND id IN {_WANTED}",
@@ -49,7 +50,9 @@ _NUMBERS: dict[str, str] = {
         f" WHERE tenant = :tenant AND kind = 'claim' AND {part}_key IN {_WANTED}"
         for part in ("subject", "predicate", "object")
     ),
-    "words": "SELECT rowid FROM words WHERE words MATCH :wanted AND rowid > :first AND rowid < :last",
+    "words": """SELECT rowid FROM words WHERE words MATCH :phrases AND rowid > :first AND rowid < :last
+        UNION ALL SELECT n FROM new_words WHERE n > :first AND n < :last
+        AND NOT EXISTS (SELECT 1 FROM json_each(:wanted) WHERE NOT instr(' ' || terms || ' ', ' ' || value || ' '))""",
 }
 
 
@@ -89,8 +92,6 @@ class Rows:
         value: object = json.dumps(list(wanted))
         if by in _NUMBERS:
             which = f"n IN ({_NUMBERS[by].format(scoped=scoped)}) AND +n > :first"
-            if by == "words":
-                value = " ".join(f'"{word}"' for word in wanted)
         else:
             which = "n > :first AND n < :last"
             if by == "changed":
@@ -98,6 +99,7 @@ class Rows:
         bindings = {
             "tenant": self._tenant,
             "wanted": value,
+            "phrases": " ".join(f'"{word}"' for word in wanted) if by == "words" else None,
             "scopes": json.dumps(list(scopes or ())),
             "first": self._base + after,
             "last": self._base + (1 << _SEQ_BITS),
@@ -182,10 +184,15 @@ class Rows:
             [(base + r.seq, tenant, parent) for r in records if r.sources or r.target for parent in r.parents],
         )
         self._each("INSERT INTO about VALUES (?, ?, ?, ?, ?)", self._about(records))
-        self._each(
-            "INSERT INTO words (rowid, terms) VALUES (?, ?)",
-            [(base + record.seq, " ".join(words.indexed(record))) for record in records],
-        )
+        self._index([(base + record.seq, " ".join(words.indexed(record))) for record in records])
+
+    def _index(self, terms: Sequence[tuple[int, str]]) -> None:
+        if len(terms) < _WORDS_WAIT and all(n % _WORDS_WAIT and len(text) < 2_000 for n, text in terms):
+            self._each("INSERT INTO new_words VALUES (?, ?)", terms)
+            return
+        bounds = self._base, self._base + (1 << _SEQ_BITS)
+        waiting = self._db.execute("DELETE FROM new_words WHERE n > ? AND n < ? RETURNING n, terms", bounds).fetchall()
+        self._each("INSERT INTO words (rowid, terms) VALUES (?, ?)", [*sorted(waiting), *terms])
 
     def _about(self, records: Iterable[Record]) -> list[tuple[object, ...]]:
         return [

@@ -122,12 +122,16 @@ CREATE INDEX edges_predicate ON edges (tenant, predicate_key, subject_key);
 -- It keeps its content, so that a row can be deleted whatever Unicode version split its words.
 CREATE VIRTUAL TABLE words USING fts5 (terms, tokenize = 'ascii', detail = none, columnsize = 0);
 
+-- The words of a tenant's newest records wait here to go in together, since each visit to that index writes five pages.
+CREATE TABLE new_words (n INTEGER PRIMARY KEY, terms TEXT NOT NULL);
+
 CREATE TABLE vectors (n INTEGER PRIMARY KEY, vector BLOB NOT NULL);
 
+-- With row ids, since an import's audit entry can be megabytes long, and a search reads the whole of each key it meets.
 CREATE TABLE items (
     tenant INTEGER NOT NULL,
     shelf TEXT NOT NULL,
     key TEXT NOT NULL,
     value TEXT NOT NULL,
     PRIMARY KEY (tenant, shelf, key)
-) WITHOUT ROWID;
+);

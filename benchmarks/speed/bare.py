@@ -9,6 +9,7 @@ from whilom.adapters.stores.sqlite import PRAGMAS
 
 def connect(path):
     db = apsw.Connection(str(path))
+    db.config(apsw.SQLITE_DBCONFIG_ENABLE_QPSG, 1)
     for pragma in ("journal_mode = WAL", *PRAGMAS):
         db.execute(f"PRAGMA {pragma}").fetchall()
     return contextlib.closing(db)

@@ -55,7 +55,14 @@ def _import(file, path, size):
         reports = []
         took = harness.timed(lambda: reports.append(mem.import_file(file, single="plan")))
     assert reports[0].stored == size
-    return took, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return took, _peak_memory()
+
+
+def _peak_memory():
+    if sys.platform == "darwin":
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    # On Linux that figure starts at the parent's.
+    return int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) * 1024
 
 
 def _insert(ours, theirs):
