@@ -387,3 +387,11 @@ def test_it_says_when_the_newest_turn_did_not_fit(chat):
     chat.add("A long story. " * 200)
     notes = [chat.context(budget=budget, recall="agent").notes for budget in (5, 300, 3_000)]
     assert notes == [(f"The newest turn was {fate} to meet the budget.",) for fate in ("left out", "cut")] + [()]
+
+
+def test_an_entry_is_known_again_by_its_text_though_some_was_scrubbed(mem, chat):
+    mem.set_minimisation(personal=["email"])
+    for key in ("goal", "open_questions"):
+        first = chat.jot(key, "Reach ada@example.org")
+        assert (first.text, chat.jot(key, "Reach ada@example.org").id) == ("Reach [email removed]", first.id)
+    assert chat.finish("open_questions", "Reach ada@example.org").id == first.id

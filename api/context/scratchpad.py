@@ -23,8 +23,8 @@ _SINGLE = ("goal", "next_action")
 def jot(
     ledger: Ledger, session: Session, seen: lineage.Seen, key: str, text: str, sources: Sequence[str]
 ) -> ScratchpadEntry:
-    held = session.open(key)
-    same = [record for record in held if session.shows(record) and _says(record, text)]
+    held, stored = session.open(key), _as_stored(ledger, session, key, text)
+    same = [record for record in held if session.shows(record) and _says(record, stored)]
     if same and (key == "goal" or set(sources) <= set(same[0].sources)):
         return entry(session, same[0])
     if key == "goal" and held:
@@ -40,11 +40,17 @@ def finish(ledger: Ledger, session: Session, key: str, text: str | None) -> Scra
         raise InputError("The goal can't change. When it is reached, start another conversation.")
     if text is None and key not in _SINGLE:
         raise InputError(f"{key} is a list. Give the text of the entry that is finished.")
+    text = text and _as_stored(ledger, session, key, text)
     held = [record for record in session.working(key) if session.shows(record)]
     if not (matching := [record for record in held if text is None or _says(record, text)]):
         raise NotFoundError(f"The scratchpad has no such entry under {key}. Give its text as the scratchpad shows it.")
     ledger.tell(session.closing(record for record in matching if record.id not in session.closed))
     return entry(session, matching[-1]).model_copy(update={"finished": True})
+
+
+def _as_stored(ledger: Ledger, session: Session, key: str, text: str) -> str:
+    """Without what data minimisation takes out."""
+    return (ledger.screen(ledger, session.draft(key, text=text)).text or "") if ledger.screen else text
 
 
 def _says(record: Record, text: str) -> bool:
