@@ -11,6 +11,7 @@ from neo4j import GraphDatabase, Session, Transaction
 import whilom
 from support.ticks import objects, utc
 from whilom.adapters.stores.neo4j_writes import RECENT
+from whilom.engine import erasing
 
 
 @pytest.fixture
@@ -161,6 +162,18 @@ def test_no_statement_scans_or_starts_from_an_index_that_other_tenants_share(pla
     for start in starts:
         operator, details = start["operatorType"], start["args"].get("Details", "")
         assert "ByElementIdSeek" in operator or ("IndexSeek" in operator and "tenant = " in details), start
+
+
+def test_an_erasure_leaves_nothing_in_the_graph_and_deletes_only_after_its_last_seek(mem, cypher, sent):
+    mem.set("Priya", "age", 40, sources=[mem.remember("Hello.", author="Priya").id])
+    mem.add("Priya", "knows", "Sam")
+    nodes = cypher("MATCH (n:Entity|Value|Predicate|Record {tenant: $tenant}) RETURN elementId(n)")
+    sent.clear()
+    mem._connection.store.write(mem.tenant, lambda tx: erasing.erase(tx, tx.records("all")))
+    deleting = [bool({"dead_nodes", "dead_facts"} & options["given"].keys()) for _, options in sent]
+    assert deleting == [False] * (len(sent) - 1) + [True]
+    assert len(nodes) == 8
+    assert cypher(f"MATCH (n) WHERE elementId(n) IN {[element for (element,) in nodes]} RETURN n") == []
 
 
 def test_words_are_found_before_and_after_they_enter_the_full_text_index(mem, cypher):

@@ -62,7 +62,7 @@ _FIND: dict[str, str] = {
         UNION ALL MATCH (r:Alias) USING INDEX r:Alias(tenant, object_key, scope)
         WHERE r.tenant = $tenant AND r.object_key = key AND r.scope <scopes> RETURN r }""",
     "name": f"""{_NAMED} CALL (n) {{
-        MATCH (n)<-[:ABOUT]-(r) RETURN r
+        MATCH (n)<-[:ABOUT]-(r) WHERE 'Record' IN labels(r) RETURN r
         UNION ALL MATCH (r:Claim) USING INDEX r:Claim(tenant, predicate_key, subject_key)
         WHERE r.tenant = $tenant AND r.predicate_key = n.key AND r.subject_key IS NOT NULL RETURN r }}""",
     "words": f"""CALL () {{
@@ -89,11 +89,18 @@ class Rows:
             self._writes.send()
         return self._statements.run(cypher, parameters, few=few)
 
-    def _each(self, cypher: str, rows: Sequence[object]) -> None:
+    def _each(self, cypher: str, rows: Sequence[object]) -> list[Any]:
+        returned = []
         for first in range(0, len(rows), ROWS_PER_STATEMENT):
             self.changed, self._read_ahead = True, {}
             self._writes.send()
-            self._run(f"UNWIND $rows AS row {cypher}", rows=rows[first : first + ROWS_PER_STATEMENT])
+            returned += self._run(f"UNWIND $rows AS row {cypher}", rows=rows[first : first + ROWS_PER_STATEMENT])
+        return returned
+
+    def _delete(self, labels: str, match: str, rows: Sequence[object]) -> None:
+        """The nodes `n` that match. Without these labels they are in no index."""
+        for elements in self._each(f"{match} REMOVE n:{labels} RETURN collect(elementId(n))", rows):
+            self._writes.delete("dead_nodes", elements)
 
     def _write(self, step: str, rows: Sequence[object], *, visible: bool = True) -> None:
         if rows:
@@ -103,6 +110,7 @@ class Rows:
     def finish(self, version: str) -> Stamp:
         """Stores the head, and all that has been held back."""
         self._writes.add("head", [stamp := self._head._asdict() | {"version": version, "worded": self._worded}])
+        self._writes.bury()
         self._writes.send()
         return stamp
 
@@ -135,6 +143,7 @@ class Rows:
     def reach(self, ids: Collection[str], *, down: bool) -> list[Record]:
         if not ids:
             return []
+        self._writes.bury()
         # DISTINCT makes this a breadth-first search, which visits a record once however many paths reach it.
         path = "<-[:DERIVED_FROM*0..]-" if down else "-[:DERIVED_FROM*0..]->"
         cypher = f"""UNWIND $ids AS id {_BY_ID} WITH r AS seed MATCH (seed){path}(r)
@@ -219,7 +228,7 @@ class Rows:
         visible = any(self._names.get(name.key, name) for name in names)
         self._names |= dict.fromkeys(drop) | {name.key: name for name in names}
         for label, step in (("Entity", "entities"), ("Predicate", "predicates")):
-            self._each(f"{seek('n', label, key='row')} DETACH DELETE n", [key for key in drop if _label(key) == label])
+            self._delete(label, seek("n", label, key="row"), [key for key in drop if _label(key) == label])
             self._write(step, [list(name) for name in names if _label(name.key) == label], visible=visible)
 
     def add_records(self, records: Sequence[Record]) -> None:
@@ -259,11 +268,12 @@ class Rows:
         self._write("states", rows)
 
     def delete_records(self, records: Collection[Record]) -> None:
-        self._each(f"WITH row AS id {_BY_ID} DETACH DELETE r", [record.id for record in records])
+        self._delete("Record:Claim:Alias", seek("n", "Record", id="row"), [record.id for record in records])
 
     def replace_records(self, old: Sequence[Record], new: Sequence[Record]) -> None:
         ids = {record.id for record in old}
-        children = f"UNWIND $ids AS id {_BY_ID} MATCH (r)<-[:DERIVED_FROM]-(child) RETURN [child.id, id]"
+        children = f"""UNWIND $ids AS id {_BY_ID} MATCH (r)<-[:DERIVED_FROM]-(child)
+            WHERE 'Record' IN labels(child) RETURN [child.id, id]"""
         links = [link for link in self._run(children, ids=list(ids)) if link[0] not in ids]
         self.delete_records(old)
         self.add_records(new)
@@ -271,7 +281,9 @@ class Rows:
         self._each(f"{pair} CREATE (child)-[:DERIVED_FROM {{tenant: $tenant}}]->(parent)", links)
 
     def swap_edges(self, remove: Collection[Edge], add: Collection[Edge]) -> None:
-        self._write("old_facts", list({element for edge in remove for element in self._elements.pop(edge)}))
+        elements = list({element for edge in remove for element in self._elements.pop(edge)})
+        self._write("old_facts", elements)
+        self._writes.delete("dead_facts", elements)
         to_entities: list[object] = []
         to_values: list[object] = []
         for edge in add:
@@ -295,7 +307,7 @@ class Rows:
 
     def put_items(self, shelf: str, items: Mapping[str, str | None]) -> None:
         gone = [[shelf, key] for key, value in items.items() if value is None]
-        self._each(f"{seek('i', 'WhilomItem', shelf='row[0]', key='row[1]')} DELETE i", gone)
+        self._delete("WhilomItem", seek("n", "WhilomItem", shelf="row[0]", key="row[1]"), gone)
         self._write("items", [[shelf, key, value] for key, value in items.items() if value is not None])
 
 

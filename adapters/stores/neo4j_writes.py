@@ -2,6 +2,9 @@
 
 A statement costs the driver and the server far more than a row does, and each distinct text must be planned.
 So one text does all that a write does, and is given no rows for the steps that aren't wanted.
+
+Each index seek in a transaction copies the set of all that it has deleted, which makes a large change quadratic. So
+what is to go is first only taken out of the indexes, and is deleted last.
 """
 
 from collections.abc import Iterable
@@ -60,12 +63,14 @@ _STEPS = {
             WHEN size(row[5]) % 2 = 1 THEN 'standard' ELSE 'untrusted' END
         SET r.withdrawn_at = {_datetime("row[1]")}, r.restricted = CASE WHEN row[2] THEN true END,
             r.until = row[3], r.horizon = CASE WHEN r:Claim THEN row[4] END, r.released = row[5]""",
-    "old_facts": "MATCH ()-[r:FACT]->(end) WHERE elementId(r) = row DELETE r WITH end WHERE end:Value DELETE end",
+    "old_facts": "MATCH ()-[r:FACT]->() WHERE elementId(r) = row REMOVE r.tenant",
     "entity_facts": f"{_FROM_SUBJECT} {seek('end', 'Entity', key='row[3]')} {_FACT}",
     # Each fact has its own Value, so that no path runs between two subjects through `true` or 5.
     "value_facts": f"{_FROM_SUBJECT} CREATE (end:Value) SET end = row[10] {_FACT}",
     "items": "MERGE (i:WhilomItem {tenant: $tenant, shelf: row[0], key: row[1]}) SET i.value = row[2]",
     "head": "MATCH (t:WhilomTenant {tenant: $tenant}) USING INDEX t:WhilomTenant(tenant) SET t += row",
+    "dead_facts": "MATCH ()-[r:FACT]->(end) WHERE elementId(r) = row DELETE r WITH end WHERE end:Value DELETE end",
+    "dead_nodes": "MATCH (n) WHERE elementId(n) = row DETACH DELETE n",
 }
 _ORDER = {step: position for position, step in enumerate(_STEPS)}
 _WRITE = "\n".join(f"CALL () {{ UNWIND ${step} AS row {cypher} }}" for step, cypher in _STEPS.items())
@@ -78,6 +83,7 @@ class Writes:
         self._statements = statements
         self._rows: dict[str, list[object]] = {}
         self._count = 0
+        self._dead: dict[str, list[str]] = {"dead_facts": [], "dead_nodes": []}
         self.visible = False
         """Whether a read could tell that some are not sent yet."""
 
@@ -89,6 +95,15 @@ class Writes:
             self._rows.setdefault(step, []).append(row)
             self._count += 1
             self.visible = self.visible or visible
+
+    def delete(self, step: str, elements: Iterable[str]) -> None:
+        """They are out of the indexes, or what has been added will take them out."""
+        self._dead[step] += elements
+
+    def bury(self) -> None:
+        for step, elements in self._dead.items():
+            self.add(step, elements)
+            elements.clear()
 
     def send(self) -> None:
         rows, self._rows, self._count, self.visible = self._rows, {}, 0, False

@@ -2,7 +2,7 @@
 
 import pytest
 
-from whilom.engine.records import Name, State
+from whilom.engine.records import Match, Name, State
 
 
 @pytest.fixture
@@ -65,3 +65,24 @@ def test_a_release_changes_a_records_state_and_not_the_trust_that_it_was_told_wi
         run(lambda tx, released=released: tx.put_states({id: State(released=released)}))
         (record,) = run(lambda tx: tx.records("id", [id]))
         assert (record.state.released, record.trust) == (released, 0)
+
+
+def test_deleted_records_are_found_in_no_way_by_the_transaction_that_deleted_them(write):
+    mem, run = write
+    kept = mem.remember("Acme called.", session="s1")
+    mem.set("Acme", "plan", "Walrus", sources=[kept.id], key="k", valid_from="2020")
+    mem.alias("Acme", "Walrus")
+    mem.note("Walrus.", sources=[kept.id], about=["Acme"], session="s1")
+
+    def work(tx):
+        assert (edges := tx.edges([Match("e:acme")])[0])
+        tx.swap_edges(edges, ())
+        tx.delete_records(tx.records("all", after=1))
+        asked = {"name": ["e:acme", "p:plan"], "alias": ["e:acme"], "key": ["k"], "words": ["walrus"], "kind": ["note"]}
+        found = [tx.records(by, wanted) for by, wanted in asked.items()]
+        for match in (Match("e:acme"), Match(predicate="p:plan"), Match(object=edges[0].object_key)):
+            found += tx.claims([match]) + tx.edges([match])
+        return found, tx.records("all") + tx.records("session", ["s1"]) + tx.reach([kept.id], down=True)
+
+    found, left = run(work)
+    assert (found, [record.id for record in left]) == ([[]] * 11, [kept.id] * 3)
