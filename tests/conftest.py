@@ -12,7 +12,9 @@ from support.shell import Shell
 from support.ticks import Clock
 
 # The first scans all tenants, so it goes while Neo4j is small. The rest would leave one worker running long alone.
-FIRST = ("test_against_neo4j", "test_real_data", "test_large_erasures", "test_erased_bytes", "test_copies")
+FIRST = ["test_against_neo4j", "test_real_data", "test_large_erasures"]
+# Together, so that only one worker starts a second Neo4j.
+FIRST += ["test_erased_bytes", "test_copies", "test_neo4j_faults"]
 
 
 def pytest_collection_modifyitems(items):
