@@ -1,23 +1,26 @@
 """One TOML file and the environment, for every front door."""
 
-import difflib
 import hashlib
 import json
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import closing, contextmanager
 from importlib import import_module
 from pathlib import Path
-from typing import Any, TypeVar, get_origin
+from typing import TYPE_CHECKING, Any, TypeVar, get_origin
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from whilom import memory
-from whilom.connection import Location
+from whilom.connection import Connection, Location, checked_caller, open_store
 from whilom.engine import settings
 from whilom.engine.errors import FileError, InputError, WhilomError, shown
 from whilom.engine.ledger import Ledger
 from whilom.engine.records import Head
-from whilom.memory import Memory
+from whilom.engine.scopes import ANY, Labels
+from whilom.reads import Reads
+
+if TYPE_CHECKING:
+    from whilom.memory import Memory
 
 Section = TypeVar("Section", bound=BaseModel)
 
@@ -86,8 +89,10 @@ class Config:
         found |= overrides
         return found | {name: None for name in ("embedder", "reranker", "llm") if str(found[name]).lower() == "none"}
 
-    def open(self, **overrides: Any) -> Memory:
+    def open(self, **overrides: Any) -> "Memory":
         """`whilom.open` with these settings, and with the file's policies in force for the tenant."""
+        from whilom import memory
+
         options = self.options(**overrides)
         mem = memory.open(**options)
         try:
@@ -97,7 +102,20 @@ class Config:
             raise
         return mem
 
-    def apply(self, mem: Memory, *, create: bool = True) -> None:
+    @contextmanager
+    def _reading(self, scope: Labels, *, any_scope: bool, **overrides: Any) -> Iterator[Reads]:
+        """The questions alone, on a store that exists. They load in half the time that all of `Memory` does."""
+        if self._policies or self._write_policy:
+            with self.open(scope=scope, create=False, **overrides) as mem:
+                yield mem.scoped(ANY) if any_scope else mem
+            return
+        given = self.options(**overrides)
+        caller = checked_caller(given["tenant"], scope, given["actor"])
+        store = open_store(given["store"], auth=None, database=None, create=False, timeout=given["timeout"])
+        with closing(Connection(store, caller.tenant, None, audit_reads=given["audit_reads"])) as connection:
+            yield Reads(connection, caller._replace(view=caller.view.narrowed(ANY)) if any_scope else caller)
+
+    def apply(self, mem: "Memory", *, create: bool = True) -> None:
         """Stores the file's policies in the memory's tenant, unless they are there. Only `create` makes a tenant."""
         if not self._policies:
             return
@@ -149,6 +167,8 @@ class Config:
 
     def _check_keys(self, table: Mapping[str, Any], known: Collection[str], prefix: str) -> None:
         for key in table.keys() - known:
+            import difflib
+
             if any(word in key.lower() for word in ("password", "api_key", "secret")):
                 remedy = "Passwords and keys go in the environment, never in this file."
             elif close := difflib.get_close_matches(key, known, 1):

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from typing import Any, Protocol, TypeVar, cast
 
 from whilom.deferred import Deferred
-from whilom.engine import audit, times
+from whilom.engine import audit, limits, names, times
 from whilom.engine.audit import Event
 from whilom.engine.errors import InputError, StoreError, UnavailableError, shown
 from whilom.engine.inference import Tokens
@@ -18,6 +18,7 @@ from whilom.engine.minimisation import Detector, Screen
 from whilom.engine.policy import WritePolicy
 from whilom.engine.ports import Reader, Store, T, Writer
 from whilom.engine.records import Head
+from whilom.engine.scopes import Labels, View, Wildcard
 from whilom.engine.served import event_sizes, served
 from whilom.engine.usage import Metered
 from whilom.language import Language
@@ -66,6 +67,15 @@ def _credentials(auth: Any) -> tuple[str, str] | None:
         case (str(user), str(password)):
             return user, password
     raise InputError("auth must be a pair of strings: (user, password).")
+
+
+def checked_actor(actor: object) -> str | None:
+    return None if actor is None else names.name(actor, "The actor", limits.LABEL_CHARS)
+
+
+def checked_caller(tenant: object, scope: Labels | Wildcard | None, actor: object) -> Caller:
+    name = names.name(tenant, "The tenant", limits.LABEL_CHARS)
+    return Caller(name, View().narrowed({} if scope is None else scope), checked_actor(actor))
 
 
 def _now() -> datetime:

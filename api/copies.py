@@ -8,14 +8,14 @@ from pathlib import Path
 
 from whilom import arguments
 from whilom.arguments import Progress
-from whilom.connection import Connection, Location, open_store
+from whilom.connection import Connection, Location, checked_actor, open_store
 from whilom.engine import copying, drafts, limits, names
 from whilom.engine.errors import FileError, InputError, NotFoundError, shown
 from whilom.engine.ledger import Caller
 from whilom.engine.ports import Store
 from whilom.engine.proofs import CopyReport
 from whilom.engine.scopes import View
-from whilom.memory import Memory, checked_actor
+from whilom.memory import Memory
 
 Auth = tuple[str, str] | None
 

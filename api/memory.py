@@ -7,18 +7,17 @@ from uuid import UUID
 
 from whilom import writes
 from whilom.auditing import Auditing
-from whilom.connection import Clock, Connection, Location, open_store
+from whilom.connection import Clock, Connection, Location, checked_actor, checked_caller, open_store
 from whilom.consolidation import Consolidation
 from whilom.conversations import Conversations
 from whilom.cypher import CypherQueries
-from whilom.engine import checking, limits, names, records, scopes
+from whilom.engine import checking, records, scopes
 from whilom.engine.errors import InputError, shown
 from whilom.engine.extraction import Extractor
 from whilom.engine.inference import Embedder, LanguageModel, Reranker, Tokenizer
-from whilom.engine.ledger import Caller
 from whilom.engine.model import CheckReport, Scope, WriteReport
 from whilom.engine.policy import WritePolicy
-from whilom.engine.scopes import Labels, View, Wildcard
+from whilom.engine.scopes import Labels, Wildcard
 from whilom.erasure import Erasure
 from whilom.exchange import Exchange
 from whilom.extracting import Extracting
@@ -110,10 +109,6 @@ def _action(draft: records.Record) -> str:
     return verbs.get(draft.kind) or draft.kind
 
 
-def checked_actor(actor: object) -> str | None:
-    return None if actor is None else names.name(actor, "The actor", limits.LABEL_CHARS)
-
-
 def open(
     store: Location = "whilom.db",
     *,
@@ -138,8 +133,7 @@ def open(
     `timeout` is how many seconds a call waits for a busy or unreachable store. With `create=False`, a
     missing file is an error. The three models are for `recall`, and are loaded when it first needs them.
     """
-    tenant = names.name(tenant, "The tenant", limits.LABEL_CHARS)
-    caller = Caller(tenant, View().narrowed({} if scope is None else scope), checked_actor(actor))
+    caller = checked_caller(tenant, scope, actor)
     if clock is not None and not callable(clock):
         raise InputError(f"clock must be a function that returns the time, not {shown(clock)}.")
     if policy is not None and (isinstance(policy, type) or not isinstance(policy, WritePolicy)):
@@ -148,6 +142,6 @@ def open(
     language = Language(extractor, llm)
     opened = open_store(store, auth=auth, database=database, create=create, timeout=timeout)
     connection = Connection(
-        opened, tenant, clock, audit_reads=audit_reads, models=models, language=language, policy=policy
+        opened, caller.tenant, clock, audit_reads=audit_reads, models=models, language=language, policy=policy
     )
     return Memory(connection, caller)

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import tomllib
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -49,8 +50,24 @@ def test_a_layer_imports_only_what_it_may(folder, allowed):
 
 
 def test_importing_the_package_loads_no_store():
-    script = "import sys, whilom.cli; print(*{'apsw', 'neo4j', 'networkx', 'numpy', 'rich'} & sys.modules.keys())"
+    heavy = {"apsw", "neo4j", "networkx", "numpy", "rich"}
+    script = f"import sys, whilom.cli; from whilom import *; whilom.cli.parser(); print(*{heavy} & sys.modules.keys())"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == []
+
+
+def test_a_question_at_the_command_line_loads_no_other_part_of_memory(tmp_path):
+    with whilom.open(tmp_path / "whilom.db") as mem:
+        mem.set("Acme", "plan", "Pro")
+    script = "import sys, whilom.cli; whilom.cli.main(['facts']); assert 'whilom.memory' not in sys.modules"
+    assert "Pro" in subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
+
+
+def test_type_checkers_see_the_public_names_that_programs_get():
+    nodes = ast.walk(ast.parse((ROOT / "api/__init__.py").read_text(encoding="utf-8")))
+    imported = (node for node in nodes if isinstance(node, ast.ImportFrom) and node.module.startswith("whilom."))
+    seen = {name.name: getattr(import_module(node.module), name.name) for node in imported for name in node.names}
+    assert seen == {name: getattr(whilom, name) for name in whilom.__all__}
+    assert set(seen) <= set(dir(whilom))
 
 
 def test_every_package_is_listed_for_installation():

@@ -7,12 +7,12 @@ from typing import Self, get_args
 from whilom import arguments
 from whilom.access.rules import RULES
 from whilom.access.rules import Role as Role
+from whilom.connection import checked_actor
 from whilom.engine import drafts, limits, names, scopes
 from whilom.engine import trust as trusts
 from whilom.engine.errors import InputError, WhilomError, shown
 from whilom.engine.scopes import ANY, SHARED, Labels, View, Wildcard
 from whilom.engine.trust import Trust
-from whilom.memory import checked_actor
 
 ROLES: tuple[Role, ...] = get_args(Role)
 

@@ -6,51 +6,44 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 
 import whilom
-from whilom.cli import (
-    admin,
-    agents,
-    console,
-    costs,
-    demo,
-    erasing,
-    exploring,
-    exporting,
-    extracting,
-    forgetting,
-    importing,
-    minimising,
-    reading,
-    recalling,
-    reviewing,
-    rights,
-    serving,
-    working,
-    writing,
-)
+from whilom.cli import reading
 from whilom.cli.commands import Commands
 from whilom.cli.output import printable
 
+# The modules with commands, in the order of the help.
+_MODULES = (
+    "demo importing writing extracting reviewing reading recalling working console exporting erasing rights "
+    "minimising forgetting costs agents exploring serving admin"
+)
 
-def parser() -> argparse.ArgumentParser:
+
+def parser(verb: str = "") -> argparse.ArgumentParser:
+    """Every command, unless `verb` only asks a question: loading them all takes longer than answering it."""
+    top, commands = _top()
+    reading.register(commands)
+    if verb in commands:
+        return top
+    top, commands = _top()
+    for module in _MODULES.split():
+        import_module(f"whilom.cli.{module}").register(commands)
+    return top
+
+
+def _top() -> tuple[argparse.ArgumentParser, Commands]:
     top = argparse.ArgumentParser(prog="whilom", description=whilom.__doc__, allow_abbrev=False)
     top.add_argument("--version", action="version", version=f"whilom {whilom.__version__}")
-    commands = Commands(top)
-    for module in (
-        *(demo, importing, writing, extracting, reviewing, reading, recalling, working, console, exporting),
-        *(erasing, rights, minimising, forgetting, costs, agents, exploring, serving, admin),
-    ):
-        module.register(commands)
-    return top
+    return top, Commands(top)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    top = parser()
     words = list(sys.argv[1:] if argv is None else argv)
+    top = parser(*words[:1])
     if words and words[0].partition("=")[0] in ("--config", "--store", "--tenant", "--scope", "--json"):
         top.error(f"{words[0]} goes after the command, as in: whilom facts --store memory.db")
     args = top.parse_args(words)

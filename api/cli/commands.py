@@ -2,12 +2,14 @@
 
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
 from typing import Any
 
 import whilom
 from whilom.config import Config
 from whilom.engine.errors import InputError, shown
 from whilom.engine.scopes import Wildcard
+from whilom.reads import Reads
 
 Run = Callable[[Namespace], int | None]
 
@@ -17,6 +19,9 @@ _SETTINGS = ("store", "tenant", "actor", "embedder", "reranker", "tokenizer", "e
 class Commands:
     def __init__(self, top: ArgumentParser) -> None:
         self._verbs = top.add_subparsers(title="commands", metavar="COMMAND")
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._verbs.choices
 
     def group(self, name: str, summary: str) -> "Commands":
         """A command with commands of its own."""
@@ -68,10 +73,15 @@ def setting(args: Namespace, name: str, default: str) -> str:
     return default if value is None else value
 
 
-def memory(args: Namespace, *, create: bool = False, **options: Any) -> whilom.Memory:
+def memory(args: Namespace, *, create: bool = False, **options: Any) -> "whilom.Memory":
     """Only a command that writes may `create` the store, so that a mistyped path isn't an empty answer."""
     mem = config(args).open(**(flagged(args) | options), scope=pairs(args.scope, "--scope"), create=create)
     return mem.scoped(Wildcard.ANY) if args.any_scope else mem
+
+
+def reads(args: Namespace) -> AbstractContextManager[Reads]:
+    """`memory`, for a command that only asks questions."""
+    return config(args)._reading(pairs(args.scope, "--scope"), any_scope=args.any_scope, **flagged(args))
 
 
 def pairs(given: Iterable[str] | None, flag: str) -> dict[str, str]:

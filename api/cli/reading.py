@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 from whilom import arguments
 from whilom.cli import chart, objects, output
-from whilom.cli.commands import Commands, memory
+from whilom.cli.commands import Commands, reads
 from whilom.engine import phrases, trust
 from whilom.engine.errors import InputError
 from whilom.engine.model import Explanation, Record
@@ -94,7 +94,7 @@ def _filters(args: Namespace) -> dict[str, Any]:
 def _facts(args: Namespace) -> None:
     during = None if args.start is None and args.end is None else (args.start, args.end)
     limit = None if args.limit is None else arguments.count(args.limit, "--limit", 2**62)
-    with memory(args) as mem:
+    with reads(args) as mem:
         found = islice(mem.iter_facts(during=during, **_filters(args)), limit)
         if args.json:
             output.as_json(found)
@@ -103,12 +103,12 @@ def _facts(args: Namespace) -> None:
 
 
 def _history(args: Namespace) -> None:
-    with memory(args) as mem:
+    with reads(args) as mem:
         (output.as_json if args.json else chart.history)(mem.history(**_filters(args)))
 
 
 def _changes(args: Namespace) -> None:
-    with memory(args) as mem:
+    with reads(args) as mem:
         found = mem.changes(args.since, args.until, axis=args.axis, **_filters(args))
     if args.json:
         return output.as_json(found)
@@ -117,7 +117,7 @@ def _changes(args: Namespace) -> None:
 
 
 def _neighbours(args: Namespace) -> None:
-    with memory(args) as mem:
+    with reads(args) as mem:
         found = mem.neighbours(
             args.entity, depth=args.depth, direction=args.direction, predicates=args.predicate, **_times(args)
         )
@@ -128,7 +128,7 @@ def _neighbours(args: Namespace) -> None:
 
 
 def _path(args: Namespace) -> None:
-    with memory(args) as mem:
+    with reads(args) as mem:
         found = mem.shortest_path(
             *(args.start, args.goal),
             max_hops=args.max_hops,
@@ -145,7 +145,7 @@ def _why(args: Namespace) -> None:
     filters = _filters(args)
     if (args.id is None) == all(filters[part] is None for part in _TRIPLE):
         raise InputError("Name either a fact, as in `whilom why Acme plan`, or a record with --id.")
-    with memory(args) as mem:
+    with reads(args) as mem:
         asked = mem.facts(**filters) if args.id is None else [args.id]
         found = [mem.why(what, known_at=args.known_at) for what in asked]
     if args.json:
@@ -177,12 +177,12 @@ def explain(explanation: Explanation) -> None:
 
 
 def _claims(args: Namespace) -> None:
-    with memory(args) as mem:
+    with reads(args) as mem:
         found = mem.claims(**_filters(args))
     return output.as_json(found) if args.json else output.records(found, "No claims.")
 
 
 def _records(args: Namespace) -> None:
-    with memory(args) as mem:
+    with reads(args) as mem:
         found = mem.records(kinds=args.kind, **_times(args))
         return output.as_json(found) if args.json else output.records(found, "No records.")
