@@ -21,7 +21,7 @@ from whilom.engine.timeline import Claim, timeline
 from whilom.engine.times import OPEN, UNKNOWN
 from whilom.queries.facts import Finder
 
-State = typing.Literal["held", "displaced", "corrected", "retracted"]
+State = typing.Literal["held", "rival", "corrected", "retracted"]
 
 _MOMENTS = 500
 _CAUSES = 10
@@ -31,11 +31,11 @@ class Stretch(Result):
     fact: Fact
     """Unless it is held, this is no fact, but a part of what its one claim said."""
     state: State
-    """`displaced` is the losing side of a contested fact. `retracted` covers claims whose source was."""
+    """`rival` is the losing side of a contested fact. `retracted` covers claims whose source was."""
     outgoing: bool
     """Whether the entity is the subject."""
     by: tuple[str, ...]
-    """The first few of the claims that corrected or displaced it."""
+    """The first few of the claims that corrected or beat it."""
 
 
 class Timeline(Result):
@@ -131,7 +131,7 @@ class _Lapses:
 
     def parts(self) -> Iterator[_Part]:
         yield from self._corrected()
-        yield from self._displaced()
+        yield from self._rivals()
         yield from self._retracted()
 
     def _corrected(self) -> Iterator[_Part]:
@@ -149,7 +149,7 @@ class _Lapses:
                 later.append(claim)
                 ranges[claim.replacing].cover(claim.start, claim.end)
 
-    def _displaced(self) -> Iterator[_Part]:
+    def _rivals(self) -> Iterator[_Part]:
         exclusive: dict[int, list[Claim]] = defaultdict(list)
         for claim in self._counted:
             exclusive[claim.start] += [claim] * claim.exclusive
@@ -159,7 +159,7 @@ class _Lapses:
                 winners = [claim.seq for claim in exclusive[start] if claim.value == fact.value]
                 for rival in (claim for claim in exclusive[start] if winners and claim.seq < max(winners)):
                     span = max(start, fact.start), min(rival.end, fact.end)
-                    yield from self._unheld(rival, span, "displaced", winners[-_CAUSES:])
+                    yield from self._unheld(rival, span, "rival", winners[-_CAUSES:])
 
     def _retracted(self) -> Iterator[_Part]:
         for claim in (claim for claim in self._claims if claim.seq not in self._line.until):

@@ -68,7 +68,7 @@ class Browsing(Viewpoint):
     def timeline(
         self, entity: str, *, as_of: Time | None = None, known_at: Time | None = None, limit: int = 2_000
     ) -> Timeline:
-        """Every fact that an entity is in, with what was corrected, retracted or displaced. `as_of` says what to keep
+        """Every fact that an entity is in, with what was corrected, retracted or contested. `as_of` says what to keep
         if there are over `limit`."""
         key, lens = arguments.entity(entity, "The entity"), arguments.lens(self._view, known_at)
         at = None if as_of is None else times.instant(as_of, "as_of")

@@ -24,6 +24,13 @@ function row(title, about, box, track, ...buttons) {
 const stepper = (text, label, onclick) =>
   h("button.plain", { type: "button", "aria-label": label, title: label, onclick }, text);
 
+/** The times that the scale must cover. Now is left out for a story that is long over. */
+function extent({ first, last, now, stretches }) {
+  const [from, to, today] = [first ?? now, last ?? now, now].map(Date.parse);
+  const over = today > to + (to - from) && stretches.every(({ fact }) => fact.valid_to);
+  return over && from < to ? [from, to] : [from, to, today];
+}
+
 /** `chosen` gets a time as text, or undefined for now. */
 export function validClock(chosen) {
   let line, scale, at, changes;
@@ -42,11 +49,11 @@ export function validClock(chosen) {
     button("Now", () => chosen(undefined)),
   );
 
-  function rescale(timeline, time) {
+  function rescale(timeline, text) {
     line = timeline;
-    const known = [line.first, line.last, line.now].filter(Boolean).map(Date.parse);
+    const known = [...extent(line), ...(text ? [Date.parse(text)] : [])];
     // The scale stays as it is under a dragging hand.
-    if (!scale || [...known, time].some((one) => one < scale.min || one > scale.max)) scale = range([...known, time]);
+    if (!scale || known.some((one) => one < scale.min || one > scale.max)) scale = range(known);
     Object.assign(slider, { min: scale.min, max: scale.max, step: scale.step });
     const facts = line.stretches.filter(({ state }) => state === "held").map(({ fact }) => fact);
     changes = [...new Set(facts.flatMap((fact) => [fact.valid_from, fact.valid_to]))].filter(Boolean);
@@ -67,7 +74,7 @@ export function validClock(chosen) {
   /** Returns the time that it stands at, and its scale. */
   function set(timeline, text) {
     at = Date.parse(text ?? timeline.now);
-    if (timeline !== line || at < scale.min || at > scale.max) rescale(timeline, at);
+    if (timeline !== line || (text && (at < scale.min || at > scale.max))) rescale(timeline, text);
     slider.value = at;
     slider.setAttribute("aria-valuetext", text ? short(text) : "now");
     box.value = text ? toSecond(text) : "";

@@ -89,6 +89,10 @@ async function arrive() {
 }
 
 addEventListener("hashchange", arrive);
+// A browser does nothing for a link to where it is, and the view there may be out of date.
+addEventListener("click", ({ target, ctrlKey, metaKey }) => {
+  if (!ctrlKey && !metaKey && target.closest("a")?.getAttribute("href") === location.hash) arrive();
+});
 addEventListener("signedout", ({ detail }) => {
   signOut();
   askForToken(!detail?.asked && new Error("The token has expired or been revoked, or its server has restarted."));

@@ -24,7 +24,7 @@ export function marks(item) {
 export function recordCard(record, ...more) {
   const cited = [
     record.author && ["by ", h("bdi", record.author)],
-    record.at && `said ${short(record.at)}`,
+    record.at && `dated ${short(record.at)}`,
     `recorded ${short(record.recorded_at)}`,
     ...["origin", "session", "uri", "version"].map((name) => record[name] && [`${name} `, h("bdi", record[name])]),
     record.about.length > 0 && ["about ", clipped(record.about.join(", "), 200)],

@@ -23,7 +23,8 @@ export function read(text) {
   const iso = `${year}${month}${day}T${clock}${seconds}${zone}`;
   // Date takes 30 February for a day in March.
   const real = new Date(`${year}${month}${day}`).getUTCDate() === Number(day.slice(1));
-  return real && !Number.isNaN(Date.parse(iso)) ? iso : null;
+  if (!real || Number.isNaN(Date.parse(iso))) return null;
+  return zone === "Z" ? iso : new Date(iso).toISOString();
 }
 
 export function span({ valid_from: from, valid_to: to }) {

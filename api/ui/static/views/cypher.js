@@ -19,13 +19,16 @@ export async function cypher(params) {
 
   const text = h(
     "textarea.code",
-    { name: "query", rows: 6, readonly: Boolean(saved), required: true, ...UNKEPT },
+    { name: "query", rows: saved ? 7 : 4, readonly: Boolean(saved), required: true, ...UNKEPT },
     saved ? saved.text.replace(/^\/\/.*\n/gm, "") : (params.query ?? EXAMPLE),
   );
   const parameter = ({ name, required, summary }) =>
     field(`$${name}`, `$${name}`, params[`$${name}`], { required, placeholder: summary, title: summary });
   const entry = form(
-    run,
+    (values) => {
+      run(values);
+      amend({ ...values, query: saved ? null : values.query });
+    },
     saved && h("p", saved.summary),
     labelled(saved ? `The saved query ${saved.name}` : "Query", text),
     h(
@@ -48,7 +51,6 @@ export async function cypher(params) {
     const asked = saved
       ? { saved: saved.name, parameters: savedParameters(values) }
       : { query: values.query, parameters: jsonParameters(values.parameters) };
-    amend({ ...values, query: asked.query });
     const times = { as_of: values.at || undefined, known_at: values.known || undefined };
     load(results, async () => answer(await call("cypher", { ...asked, ...times, max_rows: ROWS, scope: scope() })));
   }

@@ -138,7 +138,10 @@ export async function entity(params, view) {
     const cutDown = `This has the ${number(line.stretches.length)} stretches nearest to the chosen time, of ${number(line.total)}. `;
     fill(foot, cut > 0 && h("p.hint", cutDown, limit < MOST_STRETCHES && button("Load more", more, "link")));
     [holding.hidden, reasons.hidden] = [Boolean(chosen), !chosen];
-    if (!chosen) fill(holding, holdingList(now, select));
+    if (!chosen) {
+      fill(holding, holdingList(now, select));
+      fill(reasons);
+    }
     return chosen;
   }
 

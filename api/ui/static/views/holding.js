@@ -14,7 +14,10 @@ export function holdingList(stretches, select) {
     return h(
       "button.fact",
       { type: "button", onclick: () => select(stretch) },
-      h("span", stretch.outgoing ? words : words.toReversed()),
+      h(
+        "span",
+        stretch.outgoing ? words : [words.toReversed(), " ", h("bdi.predicate", stretch.fact.object.slice(0, 200))],
+      ),
       h("span.tags", h("span.time", span(stretch.fact)), marks(stretch.fact)),
     );
   };

@@ -9,11 +9,13 @@ import { farEnd } from "../words.js";
 const [ROWS, LANES, BARS, CLOSEST] = [8, 30, 300, 10];
 // A bar is never drawn narrower than this share of its lane.
 const LEAST = 0.006;
+// In pixels: about the width of a letter, and that of the lanes' names.
+const [LETTER, NAMES] = [6.6, 135];
 
 export const STATES = {
   held: { sign: "", name: "held" },
   contested: { sign: "⚠\uFE0E", name: "contested" },
-  displaced: { sign: "≠", name: "displaced" },
+  rival: { sign: "≠", name: "rival" },
   corrected: { sign: "✎", name: "corrected" },
   retracted: { sign: "✕", name: "retracted" },
 };
@@ -22,14 +24,25 @@ export const stateOf = ({ state, fact }) => (fact.contested ? "contested" : stat
 
 const percent = (share) => `${share * 100}%`;
 
-/** Bars that overlap go in different rows, and what no longer holds goes under what does. */
-function packed(stretches) {
+/** Where a bar goes, in shares of the lane. A name that won't fit in it goes beside it, and needs that room. */
+function placed(stretch, scale, pixels) {
+  const from = Math.min(scale.share(start(stretch.fact)), 1 - LEAST);
+  const to = Math.max(scale.share(end(stretch.fact)), from + LEAST);
+  const text = `${STATES[stateOf(stretch)].sign} ${farEnd(stretch).slice(0, 200)}`.trim();
+  const needs = (Math.min(text.length, 30) * LETTER + 12) / pixels;
+  const side = to - from >= needs * 0.8 ? null : to + needs <= 1 ? "after" : from >= needs ? "before" : null;
+  const [left, right] = [side === "before" ? from - needs : from, side === "after" ? to + needs : to];
+  return { stretch, text, from, to, side, needs, left, right };
+}
+
+/** Bars that would overlap go in different rows, and what no longer holds goes under what does. */
+function packed(spots) {
   return [true, false].flatMap((held) => {
     const rows = [];
-    for (const stretch of stretches.filter(({ state }) => (state === "held") === held)) {
-      const row = rows.find((bars) => end(bars.at(-1).fact) <= start(stretch.fact));
-      if (row) row.push(stretch);
-      else rows.push([stretch]);
+    for (const spot of spots.filter(({ stretch }) => (stretch.state === "held") === held)) {
+      const row = rows.find((taken) => taken.at(-1).right <= spot.left);
+      if (row) row.push(spot);
+      else rows.push([spot]);
     }
     return rows;
   });
@@ -50,44 +63,38 @@ export function lanes(select) {
 
   function zoomBy(steps) {
     zoom = Math.min(Math.max(zoom + steps, 0), CLOSEST);
-    amend({ zoom });
+    if (steps) amend({ zoom });
     const given = last;
     last = {};
     update(given);
   }
 
-  function bar(stretch, scale) {
-    const [from, to] = [scale.share(start(stretch.fact)), scale.share(end(stretch.fact))];
-    const { sign, name } = STATES[stateOf(stretch)];
+  function bar({ stretch, text, from, to, side, needs }) {
+    const { name } = STATES[stateOf(stretch)];
     const words = `${stretch.fact.predicate} ${farEnd(stretch).slice(0, 200)}, ${span(stretch.fact)}, ${name}`;
     const element = h(
       `button.bar.${stateOf(stretch)}`,
       { type: "button", title: words, "aria-label": words, onclick: () => select(stretch) },
-      h("span", sign && `${sign} `, h("bdi", farEnd(stretch).slice(0, 200))),
+      h("span", { "data-side": side, style: side && { "max-width": `${needs * 100}cqw` } }, text),
     );
     element.classList.toggle("unbegun", !stretch.fact.valid_from);
     element.classList.toggle("unended", !stretch.fact.valid_to);
-    style(element, { left: percent(from), width: percent(Math.max(to - from, LEAST)) });
+    style(element, { left: percent(from), width: percent(to - from) });
     bars.set(stretch, element);
     return element;
   }
 
-  function lane(stretches, scale) {
+  function lane(stretches, scale, most) {
     const { fact, outgoing } = stretches[0];
-    const [rows, place] = [packed(stretches), h("div.rows")];
+    const pixels = Math.max(body.clientWidth, 540) - NAMES;
+    const rows = packed(stretches.map((stretch) => placed(stretch, scale, pixels)));
+    const place = h("div.rows");
     function draw(factor) {
       let left = BARS * factor;
       const shown = rows
-        .slice(0, ROWS * factor)
+        .slice(0, most * factor)
         .map((row) => row.slice(0, Math.max((left -= row.length) + row.length, 0)));
-      const drawn = shown
-        .filter((row) => row.length)
-        .map((row) =>
-          h(
-            "div.row",
-            row.map((stretch) => bar(stretch, scale)),
-          ),
-        );
+      const drawn = shown.filter((row) => row.length).map((row) => h("div.row", row.map(bar)));
       return fill(
         place,
         drawn,
@@ -112,21 +119,30 @@ export function lanes(select) {
         ticks(scale).map(({ time, label }) => h("span", at(time), scale.share(time) < 0.93 && label)),
         cursor,
       ),
-      groups.slice(0, most).map(([, stretches]) => lane(stretches, scale)),
+      groups
+        .slice(0, most)
+        .map(([, stretches]) => lane(stretches, scale, Math.max(ROWS, Math.floor(24 / groups.length)))),
       !groups.length && h("p.empty", "Nothing is in this range. Zoom out."),
       moreButton(groups.length - most, () => focus(draw(line, scale, most + LANES))),
     );
   }
 
   function update({ line, at, scale, chosen }) {
-    const stands = scale === last.scale && last.shown.min <= at && at <= last.shown.max;
+    const stands = scale === last.scale && (!zoom || (last.shown.min <= at && at <= last.shown.max));
     const shown = stands ? last.shown : around(scale, at, 3 ** zoom);
     if (line !== last.line || !stands) draw(line, shown, LANES);
     bars.get(last.chosen)?.classList.remove("chosen");
     bars.get(chosen)?.classList.add("chosen");
+    cursor.hidden = at < shown.min || at > shown.max;
     style(cursor, { left: percent(shown.share(at)) });
     last = { line, at, scale, shown, chosen };
   }
+
+  // The names' room depends on the width, which isn't known until the lanes are on the page.
+  let width = 0;
+  new ResizeObserver(() => {
+    if (width !== (width = body.clientWidth) && width) requestAnimationFrame(() => zoomBy(0));
+  }).observe(body);
 
   return { element: h("div.stack", h("div.spread", legend, zooming), h("div.scroll", body)), update };
 }

@@ -16,7 +16,14 @@ const sameSlot = (claim, fact) =>
 
 function recordNode(record, fate, why) {
   const parents = [...record.sources, record.target];
-  return { id: record.id, record, fate, parents, kind: `${kindOf(record)} · ${why}`, text: told(record) };
+  return {
+    id: record.id,
+    record,
+    fate,
+    parents,
+    kind: `${kindOf(record)} · ${why}`,
+    text: told(record).replace("\n", ", "),
+  };
 }
 
 /** A fact that outlasts the erasure is given as it will be, so it is tied by its slot to the claims that go. */

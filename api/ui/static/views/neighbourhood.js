@@ -3,10 +3,10 @@
 import { fill, h, style, svg } from "../dom.js";
 import { moreButton } from "../parts.js";
 import { entityHref } from "../route.js";
-import { holds, span, start } from "../times.js";
+import { end, holds, span, start } from "../times.js";
 import { farEnd } from "../words.js";
 
-const [SEATS, ROW] = [20, 54];
+const [SEATS, ROW] = [18, 54];
 // In hundredths of the width: from the middle to the entity's edge, and to the nearest and furthest seats.
 const [CORE, NEAR, FAR] = [9, 17, 23];
 
@@ -47,18 +47,22 @@ export function neighbourhood(select) {
   const drawn = new Map();
   let [seats, room, linked, last] = [[], SEATS, null, {}];
 
-  function seat(live) {
-    const ever = new Set([...seats.filter(Boolean), ...linked.keys()]);
+  /** Returns whether there are too many links for a seat each. */
+  function seat(at) {
+    const ever = new Set([...seats, ...linked.keys()]);
     if (ever.size <= room && !last.crowded) {
-      // An earlier state of knowledge has fewer links, and the rest keep their seats.
-      if (ever.size > seats.length)
-        seats = seats.length && [...seats].some((key) => !linked.has(key)) ? [...ever] : [...linked.keys()];
+      // Less was known earlier, and what remains of it keeps its seats.
+      if (ever.size > seats.length) seats = ever.size > linked.size ? [...ever] : [...linked.keys()];
       return false;
     }
-    // Too many for a seat each: one whose fact has ended gives its seat to one that is waiting.
+    // The seats go to the links that are nearest in time. Among those that hold, whoever has one keeps it.
     const seated = new Set(seats);
-    const waiting = [...live].filter((key) => !seated.has(key));
-    seats = Array.from({ length: room }, (_, index) => (live.has(seats[index]) ? seats[index] : waiting.shift()));
+    const away = ({ fact }) => Math.max(start(fact) - at, at + 1 - end(fact), 0);
+    const ranked = [...linked].map(([key, all]) => ({ key, away: Math.min(...all.map(away)) }));
+    ranked.sort((one, other) => one.away - other.away || seated.has(other.key) - seated.has(one.key));
+    const wanted = new Set(ranked.slice(0, room).map(({ key }) => key));
+    const waiting = [...wanted].filter((key) => !seated.has(key));
+    seats = Array.from({ length: room }, (_, index) => (wanted.has(seats[index]) ? seats[index] : waiting.shift()));
     return true;
   }
 
@@ -80,7 +84,7 @@ export function neighbourhood(select) {
   function update({ line, at, chosen }) {
     if (line !== last.line) linked = links(line);
     const live = new Set([...linked].filter(([, all]) => all.some(({ fact }) => holds(fact, at))).map(([key]) => key));
-    const crowded = seat(live);
+    const crowded = seat(at);
     last = { line, at, chosen, crowded };
     const height = Math.max(Math.ceil(seats.length / 2) * ROW + 24, 480);
     style(board, { height: `${height}px` });
@@ -105,7 +109,7 @@ export function neighbourhood(select) {
       const tense = live.has(key) ? "holds" : start(stretch.fact) > at ? "not yet" : "ended";
       style(node, { left: `${50 + to}%`, top: `${height / 2 + y}px` });
       wire.setAttribute("d", `M${from} 0C${(from + to) / 2} 0 ${(from + to) / 2} ${y} ${to} ${y}`);
-      Object.assign(node.dataset, { side: right ? "right" : "left" });
+      node.dataset.side = right ? "right" : "left";
       for (const part of [node, wire]) {
         part.dataset.tense = tense;
         part.classList.toggle("contested", stretch.fact.contested);
@@ -122,7 +126,7 @@ export function neighbourhood(select) {
       update(last);
       foot.querySelector("button")?.focus();
     };
-    fill(foot, crowded && moreButton(live.size - shown.size, more));
+    fill(foot, crowded && moreButton(linked.size - shown.size, more));
   }
 
   return { element: h("div", h("div.scroll", board), foot), update };

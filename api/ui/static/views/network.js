@@ -22,8 +22,8 @@ export function nameOf({ labels, properties: { name, value, text, op, predicate,
 export function graphOf(columns, rows) {
   const [nodes, edges] = [new Map(), new Map()];
   const node = (value, beside) => {
-    // A value is a node of one fact alone.
-    const key = value.properties.key ?? value.properties.id ?? JSON.stringify([value, beside]);
+    // An entity is known by its name, and a value is a node of one fact alone.
+    const key = JSON.stringify([value.labels, value.properties.id ?? value.properties.name ?? [value, beside]]);
     if (!nodes.has(key))
       nodes.set(key, {
         name: nameOf(value),
@@ -48,7 +48,7 @@ export function graphOf(columns, rows) {
     if (["subject", "predicate", "object"].every((name) => (row[name] ?? null) !== null)) {
       const named = (name) => ({
         labels: typeof name === "string" ? ["Entity"] : [],
-        properties: typeof name === "string" ? { name, key: name } : { value: name },
+        properties: typeof name === "string" ? { name } : { value: name },
       });
       join(named(row.subject), named(row.object), { type: row.predicate, properties: {}, of: row.subject }, true);
     }

@@ -27,6 +27,8 @@ import { number } from "../words.js";
 
 const KINDS = { "": "Every kind", fact: "Facts", episode: "Episodes", note: "Notes", procedure: "Procedures" };
 
+const CONFLICTS = { displaced: "displaces something verified", disagreement: "disagrees with a note" };
+
 export function recall(params) {
   const results = h("div.stack");
   const count = (label, name, more) => field(label, name, params[name], { type: "number", ...more });
@@ -150,7 +152,7 @@ function memory(item, conflict) {
         marks(item),
         item.superseded && badge("superseded"),
         item.truncated && badge("cut short"),
-        conflict && badge(conflict, "warn"),
+        conflict && badge(CONFLICTS[conflict] ?? conflict, "warn"),
       ),
       h("span.confidence", h("span.hint", "confidence"), meter(item.confidence), item.confidence.toFixed(2)),
     ),

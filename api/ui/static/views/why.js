@@ -14,7 +14,7 @@ import { stateOf } from "./lanes.js";
 const MEANINGS = {
   contested:
     "Another value was set from the same time. This one was recorded later, and holds until one of the two is retracted or corrected.",
-  displaced: "Another value was set from the same time and recorded later, so this one doesn't hold.",
+  rival: "Another value was set from the same time and recorded later, so this one doesn't hold.",
   corrected: "This was believed until a correction replaced it.",
   retracted: "This was believed until it, or its source, was retracted.",
 };
@@ -50,7 +50,7 @@ export async function why({ fact, state, by }, known_at, written) {
     !found.sources.length && h("p.hint", "It was told directly, and cites no source."),
     section("Let out of quarantine", found.releases, (release) => recordCard(release)),
     section(
-      `${state === "corrected" ? "Corrected" : "Displaced"} by`,
+      `${state === "corrected" ? "Corrected" : "Beaten"} by`,
       causes.flatMap(({ claims }) => claims),
       claimCard,
     ),
