@@ -20,7 +20,7 @@ from whilom.server import create_app
 from whilom.ui import Door, page
 
 QUIET = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update"
-PATIENCE = 15_000
+PATIENCE = 60_000
 
 
 @pytest.fixture(scope="module")

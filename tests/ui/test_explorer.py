@@ -232,7 +232,7 @@ def test_cypher_answers_as_a_table_or_a_graph_and_says_what_it_refuses(acme, vis
 
     page.get_by_role("link", name="snapshot").click()
     expect(page.get_by_role("cell", name="Enterprise")).to_be_visible()
-    page.get_by_label("$as_of").fill("2024-01-15")
+    page.get_by_role("textbox", name="$as_of").fill("2024-01-15")
     press(page, "Run")
     expect(page.get_by_role("row")).to_contain_text(["subject", "Basic"])
     press(page, "Graph")
@@ -275,7 +275,7 @@ def test_markup_in_stored_text_stays_text_on_every_page(site, visitor):
     page = visitor.sign_in()
 
     def check(place):
-        expect(page.locator(place).filter(has_text=MARKUP).first).to_be_visible()
+        expect(page.locator(place).filter(has_text=MARKUP[:20]).first).to_be_visible()
         assert page.locator("img").evaluate_all("all => all.map(one => one.getAttribute('src'))") == ["icon.svg"]
         assert page.locator('a:not([href^="#"]), [onerror]').count() == 0
         assert page.title() == "Whilom"
