@@ -108,8 +108,8 @@ def _show_expiry(report: ExpiryReport, args: Namespace) -> None:
     counts.update((one.kind, one.cause, f"kept: {one.reason}") for one in report.spared)
     rows = ([kind, f"{count:,}", cause, fate] for (kind, cause, fate), count in counts.items())
     output.table(("kind", "records", "due by", "fate"), rows, "No record is due.")
-    dropped = "would be dropped" if report.dry_run else "dropped"
-    output.say(f"{counted(report.dropped, 'stub')} {dropped}. {counted(report.remaining, 'record')} left.")
+    dropped = "to drop" if report.dry_run else "dropped"
+    output.say(f"{counted(report.remaining, 'record')} left. Spent stubs and pins {dropped}: {report.dropped:,}.")
     if report.scrub not in (None, "done"):
         output.remark(receipts.SCRUB_NOTES[report.scrub].replace("erasure", "expiry"))
     return None
