@@ -5,10 +5,11 @@ These claims have no sources, so all that is left of a ledger's work is their na
 
 from array import array
 from collections.abc import Callable, Iterator, Sequence
+from hashlib import blake2b
 from itertools import groupby
 from typing import NamedTuple
 
-from whilom.engine import restriction, values, windows
+from whilom.engine import restriction, values, windows, words
 from whilom.engine.ledger import Ledger
 from whilom.engine.records import Edge, Name, Record, State, new_ids
 from whilom.engine.rows import Row
@@ -31,16 +32,25 @@ class Stated(NamedTuple):
     object_key: str
     op: str
     row: Row
-    key: str | None = None
+    keyed: bool = False
+
+    def key(self, like: Record) -> str | None:
+        """Made whenever it is wanted, since keeping it would take as much memory as all the rest."""
+        subject, predicate, value, _, row, keyed = self
+        if not keyed:
+            return None
+        # A quarantined row is told apart, so that it can't keep the same row from being imported honestly.
+        content = f"{like.trust < STANDARD}\0{row.valid_from}\0{row.valid_to}\0{subject}\0{predicate}\0{value}"
+        return words.IMPORTED + blake2b(content.encode(), digest_size=16).hexdigest()
 
 
 def record(like: Record, stated: Stated, id: str, seq: int = 0, now: int = 0, state: State = _UNSETTLED) -> Record:
-    subject_key, predicate_key, object_key, op, (_, subject, predicate, term, start, end), key = stated
+    subject_key, predicate_key, object_key, op, (_, subject, predicate, term, start, end), _ = stated
     # By position, since naming the fields takes four times as long.
     return tuple.__new__(
         Record,
         (
-            id, "claim", seq, now, like.scope, like.trust, None, like.origin, None, key,
+            id, "claim", seq, now, like.scope, like.trust, None, like.origin, None, stated.key(like),
             None, None, None, None, None, None, None, None, op, subject, predicate, term, None, start, end,
             subject_key, predicate_key, object_key, (), (), (), state,
         ),

@@ -1,6 +1,5 @@
 """Turns a file's rows into claims, so that importing the same file again adds nothing."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -8,7 +7,7 @@ from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
-from whilom.engine import bulk, names, scanning, suppression, times, values, words
+from whilom.engine import bulk, names, scanning, suppression, times, values
 from whilom.engine.bulk import Stated
 from whilom.engine.errors import FileError, InputError, shown
 from whilom.engine.ledger import Ledger, Told
@@ -142,27 +141,25 @@ class Import:
     def _stated(self, rows: Iterable[Row], *, keyed: bool = False) -> Iterator[Stated]:
         # Rows come to share these strings, which saves as much memory as time.
         entity, predicate, value = cache(names.entity_key), cache(names.predicate_key), cache(values.key)
-        # A quarantined row is told apart, so that it can't keep the same row from being imported honestly.
-        quarantined, key = self.like.trust < STANDARD, None
         for row in rows:
-            s, p, o = entity(row.subject), predicate(row.predicate), value(row.object)
-            if keyed:
-                content = f"{quarantined}\0{row.valid_from}\0{row.valid_to}\0{s}\0{p}\0{o}"
-                key = words.IMPORTED + hashlib.blake2b(content.encode(), digest_size=16).hexdigest()
-            yield Stated(s, p, o, "set" if p in self.single else "add", row, key)
+            key = predicate(row.predicate)
+            yield Stated(
+                entity(row.subject), key, value(row.object), "set" if key in self.single else "add", row, keyed
+            )
 
     def _unknown(self, ledger: Ledger, rows: Iterable[Row]) -> tuple[list[Stated], int]:
         """The first of each row that isn't stored, and how many of the stored ones differ."""
-        news: dict[str | None, Stated] = {}
+        tx, like = ledger.tx, self.like
+        news: dict[tuple[object, ...], Stated] = {}
         differing, stated = 0, self._stated(rows, keyed=True)
         while page := list(islice(stated, bulk.PAGE)):
-            keys = {claim.key or "" for claim in page} if ledger.tx.head().seq else ()
-            known = {r.key: r for r in ledger.tx.records("key", keys, scopes=[self.like.scope])} if keys else {}
-            for claim in page:
-                if earlier := known.get(claim.key):
-                    differing += (claim.op, self.like.trust) != (earlier.op, earlier.trust)
+            keys = [claim.key(like) or "" for claim in page] if tx.head().seq else []
+            known = {record.key: record for record in tx.records("key", keys, scopes=[like.scope])} if keys else {}
+            for position, claim in enumerate(page):
+                if known and (earlier := known.get(keys[position])):
+                    differing += (claim.op, like.trust) != (earlier.op, earlier.trust)
                 else:
-                    news.setdefault(claim.key, claim)
+                    news.setdefault(claim[:3] + claim.row[4:], claim)
         return list(news.values()), differing
 
     def _feed(self, ledger: Ledger) -> list[Record]:
