@@ -87,6 +87,11 @@ def test_the_demo_runs_from_a_wheel_outside_the_checkout(tmp_path):
         shutil.copy(ROOT / name, source)
     subprocess.run([sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--target", site, source], check=True)
     assert {path.name for path in site.iterdir() if "dist-info" not in path.name} == {"bin", "whilom"}
+    written, shipped = (
+        {p.relative_to(top) for p in top.glob("ui/static/**/*.*")} for top in (ROOT / "api", site / "whilom")
+    )
+    assert Path("ui/static/index.html") in shipped
+    assert shipped == written
     # With -S no .pth file is read, so the editable install can't stand in for a file that the wheel lacks.
     paths = os.pathsep.join([str(site), *(path for path in sys.path if "site-packages" in path)])
     command = [sys.executable, "-S", "-m", "whilom", "demo"]

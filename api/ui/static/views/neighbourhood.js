@@ -118,7 +118,7 @@ export function neighbourhood(select) {
       node.title = `${farEnd(stretch).slice(0, 200)}, ${span(stretch.fact)}`;
       const remark = tense !== "holds" ? ` · ${tense}` : stretch.fact.contested ? " · contested" : "";
       fill(label, stretch.fact.predicate, remark);
-      label.setAttribute("aria-label", `Why: ${stretch.fact.predicate} ${node.title}${remark}`);
+      label.setAttribute("aria-label", `Why: ${label.textContent} ${node.title}`);
       label.onclick = () => select(stretch);
     });
     const more = () => {

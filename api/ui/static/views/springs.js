@@ -31,12 +31,14 @@ export function layout(nodes, edges) {
     other.dy -= y * force;
   }
   const repel = (distance) => (distance < LENGTH * 1.5 ? (LENGTH * 1.5 - distance) ** 2 / 220 : 0) + 120 / distance;
-  const attract = (distance) => (LENGTH - distance) * 0.5;
+  const degrees = Map.groupBy([...pairs.values()].flat(), (point) => point);
+  // A hub's neighbours need a wider ring.
+  const length = (pair) => Math.min(Math.max(LENGTH, ...pair.map((point) => degrees.get(point).length * 11)), 280);
 
   for (let round = 0; round < ROUNDS; round += 1) {
     for (let one = 0; one < all.length; one += 1)
       for (let other = 0; other < one; other += 1) push(all[one], all[other], repel);
-    for (const [one, other] of pairs.values()) push(one, other, attract);
+    for (const pair of pairs.values()) push(...pair, (distance) => (length(pair) - distance) * 0.8);
     const most = 40 * (1 - round / ROUNDS) ** 2 + 0.2;
     for (const point of all) {
       const [dx, dy] = [point.dx - point.x * 0.07, point.dy - point.y * 0.08];
