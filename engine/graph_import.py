@@ -40,7 +40,8 @@ def store(
     graph: Graph, like: Record, snapshot: Snapshot | None, progress: Callable[[int], None], outer: Ledger
 ) -> Outcome:
     tx = outer.tx
-    ledger = _AliasesTogether(tx, outer.caller, outer.now, screen=outer.screen)
+    # A guard sees only its own ledger, and must see what each alias takes away.
+    ledger = outer if outer.watched else _AliasesTogether(tx, outer.caller, outer.now, screen=outer.screen)
     naming = Naming(tx, graph, like)
     suppressed = suppression.Suppressed(tx)
     barred = _barred(suppressed, graph, naming, like.scope) if suppressed else set()
@@ -68,8 +69,12 @@ def store(
     identities = [alias for alias in identities if Screened().admit(ledger, 0, alias)]
     screened = Screened()
     joins = [join for number, join in numbered if screened.admit(ledger, number, join)]
-    with upkeep.rebuilding(tx, upkeep.claims_touched(tx, [*identities, *joins]), upkeep.Difference()):
-        told = ledger.tell([*identities, *joins], guarded=False)
+    aliases = [*identities, *joins]
+    if ledger is outer:
+        told = ledger.tell(aliases, guarded=False)
+    else:
+        with upkeep.rebuilding(tx, upkeep.claims_touched(tx, aliases), upkeep.Difference()):
+            told = ledger.tell(aliases, guarded=False)
     joined = sum(not join.duplicate for join in told[len(identities) :])
 
     rows = [_row(statement, naming) for statement in statements]
@@ -79,7 +84,8 @@ def store(
         counts = job.snapshot(ledger, rows, snapshot.at, complete=snapshot.complete, wary=snapshot.wary)
     else:
         counts = job.rows(ledger, _not_imported_yet(ledger, rows, job))
-    outer.written += ledger.written
+    if ledger is not outer:
+        outer.written += ledger.written
     qualified = sorted(naming.names[ref] for ref in naming.qualified & used)
     screened.include(counts.screened)
     return Outcome(counts.stored + joined, counts.ended, sorted(left_out.union(counts.suppressed)), screened, qualified)

@@ -69,6 +69,23 @@ def test_extraction_ends_no_verified_fact_for_a_standard_token(client, local):
     assert [fact.object for fact in own.facts("Ann")] == ["Porto"]
 
 
+@pytest.mark.parametrize(
+    ("route", "content", "options"),
+    [
+        ("import_rdf", "@prefix : <http://example.com/> . :Acme :plan :Free .", {"format": "turtle"}),
+        ("import_file", "subject,predicate,object,valid_from\nAcme,plan,Free,2024\n", {}),
+    ],
+)
+def test_only_a_verified_tokens_import_ends_a_verified_fact(client, local, route, content, options):
+    local.set("Acme", "plan", "Pro", valid_from="2020", trust="verified")
+    request = {"content": content, "single": ["plan"]} | options
+    assert Caller(client, local, whilom.ANY).refusal(route, **request) == (403, "AccessError")
+    assert [fact.object for fact in local.facts("Acme", "plan")] == ["Pro"]
+    Caller(client, local, whilom.ANY, trust="verified")(route, **request)
+    assert [fact.object for fact in local.facts("Acme", "plan")] == ["Free"]
+    assert local.check().ok
+
+
 def test_a_token_that_only_writes_may_queue_extraction_but_not_see_it(client, local):
     writer = Caller(client, local, {"user": "ann"}, ["write"], author="Ann")
     assert writer.refusal("remember", text="I live in Ghent.", extract=True) == (403, "AccessError")
