@@ -21,6 +21,7 @@ from whilom.engine.upkeep import Difference
 
 PAGE = 5_000
 
+_MOST_MET = 250_000
 _UNSETTLED = State()
 
 
@@ -69,6 +70,7 @@ class _Load:
     def __init__(self, ledger: Ledger, like: Record, stated: Sequence[Stated]) -> None:
         self._ledger, self._tx, self._like, self._stated = ledger, ledger.tx, like, stated
         self._first_seq = ledger.reserve(len(stated))
+        self._first_import = self._first_seq == 1
         self._ids = new_ids(len(stated))
         self._counting = like.trust >= STANDARD
         self._until, self._horizon = array("q", [0]) * len(stated), array("q", [0]) * len(stated)
@@ -98,11 +100,13 @@ class _Load:
         return State(None, False, self._until[at], self._horizon[at], ()) if self._counting else _UNSETTLED
 
     def _store_names(self, pages: Sequence[range]) -> set[str]:
-        """Gives the keys that no claim that counts has named before."""
+        """Gives the keys that no claim that counts has named before, unless that is all of them."""
         met: set[str] = set()
         new_keys: set[str] = set()
         for page in pages:
             firsts = {}
+            if len(met) > _MOST_MET:
+                met.clear()
             for at in page:
                 subject_key, predicate_key, object_key, _, row, _ = self._stated[at]
                 for key, spelling in (subject_key, row.subject), (predicate_key, row.predicate), (object_key, None):
@@ -110,7 +114,8 @@ class _Load:
                         met.add(key)
                         firsts[key] = Name(key, spelling or row.object[2:], self._first_seq + at, self._counting)
             self._tx.put_names(adopted := Spelling(self._tx).adopt_firsts(firsts))
-            new_keys.update(name.key for name in adopted)
+            if not self._first_import:
+                new_keys.update(name.key for name in adopted)
         return new_keys
 
     def _slots(self) -> Iterator[list[list[int]]]:
@@ -142,7 +147,7 @@ class _Load:
         others: list[int] = []
         for members in page:
             subject, predicate = map(aliases.canonical, self._stated[members[0]][:2])
-            if subject in new_keys or predicate in new_keys:
+            if self._first_import or subject in new_keys or predicate in new_keys:
                 edges += self._edges_of_new_slot(slots, subject, predicate, members)
             else:
                 others += members

@@ -143,9 +143,8 @@ class Import:
         entity, predicate, value = cache(names.entity_key), cache(names.predicate_key), cache(values.key)
         for row in rows:
             key = predicate(row.predicate)
-            yield Stated(
-                entity(row.subject), key, value(row.object), "set" if key in self.single else "add", row, keyed
-            )
+            op = "set" if key in self.single else "add"
+            yield Stated(entity(row.subject), key, value(row.object), op, row, keyed)
 
     def _unknown(self, ledger: Ledger, rows: Iterable[Row]) -> tuple[list[Stated], int]:
         """The first of each row that isn't stored, and how many of the stored ones differ."""

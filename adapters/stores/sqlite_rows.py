@@ -64,8 +64,8 @@ class Rows:
         if not found and writing:
             found = self._db.execute(_ADD_TENANT, (tenant, *Head())).fetchall()
         # No row has the tenant 0, so one that was never written to reads as empty.
-        self._tenant: int
-        self._tenant, *head = found[0] if found else (0, *Head())
+        head: list[Any] = list(found[0] if found else (0, *Head()))
+        self._tenant: int = head.pop(0)
         for position in _FLAGS:
             head[position] = head[position] != 0
         self._head = self._stored_head = tuple.__new__(Head, head)

@@ -62,6 +62,7 @@ def stored(mem):
 @pytest.mark.parametrize(("kind", "seeds"), [("networkx", 40), ("sqlite", 6), ("neo4j", 2)])
 def test_an_import_stores_what_a_batch_of_its_rows_would(make_place, kind, seeds, tmp_path, monkeypatch):
     monkeypatch.setattr(bulk, "PAGE", 7)
+    monkeypatch.setattr(bulk, "_MOST_MET", 8)
     place, file = make_place(kind), tmp_path / "rows.csv"
     for seed in range(seeds):
         rng = random.Random(seed)
