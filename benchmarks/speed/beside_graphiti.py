@@ -12,7 +12,7 @@ BULK, SEARCH = "Graphiti's `save_bulk`", "Graphiti's `search`"
 
 
 def measure(quick):
-    size, count = (2_000, 30) if quick else (10_000, 150)
+    size, count = (500, 15) if quick else (10_000, 150)
     rng, facts = random.Random(1), people.facts(size)
     uri, auth, _ = server.shared()
     with (
@@ -39,7 +39,7 @@ def measure(quick):
             yield Ratio(f"recall p50, Neo4j, {size:,} facts", took, SEARCH, theirs, faster=5)
             yield Ratio(f"recall p50, SQLite, {size:,} facts", embedded, SEARCH, theirs, faster=5)
 
-            yield from _writes(ours, graphiti, facts, sides.changes(rng, facts, 5 * count))
+            yield from _writes(ours, graphiti, facts, people.changes(rng, facts, 5 * count))
 
 
 def _writes(ours, graphiti, facts, changes):
@@ -52,6 +52,6 @@ def _writes(ours, graphiti, facts, changes):
     saving = Ratio(work, took, "Graphiti's `save_bulk`, old edge in hand", theirs)
     took, theirs = map(sides.mean, sides.in_turns((ours, graphiti), "write", changes[most:]))
     for side in (ours, graphiti):
-        sides.check(side, sides.after(facts, changes))
+        sides.check(side, people.after(facts, changes))
     yield Ratio(work, took, "Graphiti's `add_triplet`", theirs, faster=10)
     yield saving

@@ -37,12 +37,12 @@ def measure(quick):
         yield Ratio(f"recall p50, SQLite, {size:,} facts", took, ON_QDRANT, on_qdrant, faster=5)
         yield Ratio(f"recall p50, SQLite, {size:,} facts", took, ON_FAISS, on_faiss)
 
-        changes = sides.changes(rng, facts, 4 * count)
+        changes = people.changes(rng, facts, 4 * count)
         took, on_qdrant = map(sides.mean, sides.in_turns((ours, qdrant), "write", changes))
         # Each of these rewrites its whole store, so a few will do.
         few = changes[: count // 5]
         (on_faiss,) = map(sides.mean, sides.in_turns((faiss,), "write", few))
-        sides.check(ours, sides.after(facts, changes))
+        sides.check(ours, people.after(facts, changes))
         for side, told in ((qdrant, changes), (faiss, few)):
             sides.check(side, facts + [new for _, new in told])
         yield Ratio(f"structured write, SQLite, {size:,} facts", took, ON_QDRANT, on_qdrant, faster=3)

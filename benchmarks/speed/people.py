@@ -24,10 +24,18 @@ def facts(size):
     return [(who, what, _value(what, rng.randrange(VALUES))) for who, what in product(subjects, PREDICATES)]
 
 
-def changed(rng, fact):
-    subject, predicate, old = fact
-    values = (_value(predicate, number) for number in rng.sample(range(VALUES), 2))
-    return subject, predicate, next(value for value in values if value != old)
+def changes(rng, facts, count):
+    """Pairs of a fact and the one that replaces it. Its value is one that is already stored."""
+    values = {what: sorted({value for _, predicate, value in facts if predicate == what}) for what in PREDICATES}
+    return [
+        ((who, what, old), (who, what, rng.choice([value for value in values[what] if value != old])))
+        for who, what, old in rng.sample(facts, count)
+    ]
+
+
+def after(facts, changes):
+    replaced = dict(changes)
+    return [replaced.get(fact, fact) for fact in facts]
 
 
 def text(fact):

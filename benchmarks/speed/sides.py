@@ -99,13 +99,3 @@ def recalls(sides, facts):
         found = sum(people.text(fact) in texts for fact, (_, texts) in zip(facts, results, strict=True))
         assert found >= MUST_FIND * len(facts), f"A side found only {found} of {len(facts)} facts."
     return list(map(median, made))
-
-
-def changes(rng, facts, count):
-    """Pairs of a fact and the one that replaces it."""
-    return [(fact, people.changed(rng, fact)) for fact in rng.sample(facts, count)]
-
-
-def after(facts, changes):
-    replaced = dict(changes)
-    return [replaced.get(fact, fact) for fact in facts]

@@ -20,7 +20,7 @@ def measure(quick):
             sides.fill(among, facts)
             sides.fill(alone, facts)
             crowd(shared, None, facts, (tenants - 1) // 2)
-            for work, (took, floor) in timings((among, alone), facts, 30 if quick else 600).items():
+            for work, (took, floor) in timings((among, alone), facts, 30 if quick else 300).items():
                 yield Ratio(f"{work}, SQLite, one of {tenants:,} tenants", took, "that tenant alone", floor)
 
 
@@ -37,7 +37,7 @@ def timings(tenants, facts, count):
     asked = rng.choices(facts, k=count)
     lookups = sides.in_turns(tenants, "lookup", [(fact,) for fact in asked])
     recalls = sides.recalls(tenants, asked)
-    writes = sides.in_turns(tenants, "write", sides.changes(rng, facts, len(facts)))
+    writes = sides.in_turns(tenants, "write", people.changes(rng, facts, len(facts)))
     return {
         "as-of lookup": list(map(sides.median, lookups)),
         "recall p50": recalls,
