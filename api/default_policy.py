@@ -1,11 +1,15 @@
 """The write policy that a memory has unless it is given another."""
 
 from collections.abc import Callable
+from datetime import timedelta
 
 from whilom.engine import values
 from whilom.engine.errors import InputError, shown
 from whilom.engine.model import Record
 from whilom.engine.policy import Decision, Proposal
+
+_RECENT = timedelta(days=400)
+"""A year, and the month by which "last March" may start before it."""
 
 
 class DefaultPolicy:
@@ -39,7 +43,10 @@ def _disagree(first: str, second: str) -> bool:
 
 
 def _on_claim(proposal: Proposal) -> Decision:
-    claim = proposal.record
+    claim, said_at = proposal.record, proposal.said_at
+    if proposal.overtaken_by and said_at and claim.valid_from and said_at - claim.valid_from <= _RECENT:
+        reason = "It is a recent change, and corrects what its speaker said before with no date."
+        return Decision(action="DELETE" if claim.op == "end" else "UPDATE", reason=reason, corrects=True)
     same = [other for other in proposal.related if claim.object is None or _value(other) == _value(claim)]
     if claim.op == "end":
         unknown = "It ends nothing that is known here, and is kept in case that is told later."

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from whilom.engine import model, trust
+from whilom.engine import model, times, trust
 from whilom.engine.errors import InputError, ModelError, WhilomError
 from whilom.engine.ledger import Ledger, Told
 from whilom.engine.lens import Lens
@@ -39,10 +39,20 @@ def ask(
     draft: Record,
     related: Sequence[Record],
     echoes: Sequence[Record] = (),
+    *,
     quote: str | None = None,
+    said_at: int | None = None,
+    overtaken_by: Sequence[Record] = (),
 ) -> Decision:
     of = model.Record.of
-    proposal = Proposal(record=of(draft), quote=quote, related=tuple(map(of, related)), echoes=tuple(map(of, echoes)))
+    proposal = Proposal(
+        record=of(draft),
+        quote=quote,
+        said_at=times.bound(said_at),
+        related=tuple(map(of, related)),
+        echoes=tuple(map(of, echoes)),
+        overtaken_by=tuple(map(of, overtaken_by)),
+    )
     try:
         decision: object = policy.decide(proposal)
     except Exception as error:
@@ -167,6 +177,9 @@ class Standing:
             for slot, found in loaded.items()
         }
         self._seq = tx.head().seq
+        cited = {id for claim in claims for later in self.contradicting(claim) for id in later.sources}
+        self.sources = {record.id: record for record in tx.records("id", cited)} if cited else {}
+        """Those of the stored claims that are `contradicting` a draft."""
 
     def related(self, draft: Record) -> list[Record]:
         """Those that hold when it starts or, for an `end`, until then."""
@@ -179,6 +192,17 @@ class Standing:
     def is_rivalled(self, draft: Record, related: Sequence[Record]) -> bool:
         canonical = self._canonical[self._slot[draft.id]]
         return any(canonical(claim.object_key) != canonical(draft.object_key) for claim in related)
+
+    def contradicting(self, draft: Record) -> list[Record]:
+        """The claims that begin after it, and would undo it or be hidden if it were a correction."""
+        if draft.op == "add" or draft.valid_to != OPEN:
+            return []
+        claims = sorted(self._claims[self._slot[draft.id]].items())
+        later = [claim for _, claim in claims if (claim.valid_from or 0) > (draft.valid_from or 0)]
+        if draft.op == "end":
+            asserting = (claim for claim in later if claim.op != "end" and claim.object is not None)
+            return [claim for claim in asserting if draft.object is None or not self.is_rivalled(draft, [claim])]
+        return [c for c in later if c.op == "end" or c.valid_to != OPEN or self.is_rivalled(draft, [c])]
 
     def is_overtaken(self, draft: Record, at: int) -> bool:
         """Whether a claim that begins after it, and by `at`, holds then and says otherwise."""
@@ -194,7 +218,7 @@ class Standing:
         for draft in ruling.drafts:
             if draft.kind == "claim" and draft.trust >= STANDARD:
                 self._seq += 1
-                self._claims[self._slot[draft.id]][self._seq] = draft._replace(seq=self._seq)
+                self._claims[self._slot[ruling.drafts[0].id]][self._seq] = draft._replace(seq=self._seq)
             elif draft.target:
                 for claims in self._claims.values():
                     for seq in [seq for seq, claim in claims.items() if claim.id == draft.target]:

@@ -1,6 +1,7 @@
 """The port for write policies. A policy only decides: it is given no store, and no action erases."""
 
 import typing
+from datetime import datetime
 from typing import Protocol, runtime_checkable
 
 from whilom.engine.model import Record, Result
@@ -14,10 +15,14 @@ class Proposal(Result):
     record: Record
     quote: str | None = None
     """For a claim, the words that support it."""
+    said_at: datetime | None = None
+    """For a claim, the time of its turn."""
     related: tuple[Record, ...] = ()
     """What it could replace, all in its own scope: the claims that hold in its slot at its time, or similar notes."""
     echoes: tuple[Record, ...] = ()
     """Stored texts that a note says again, word for word, with no evidence of its own."""
+    overtaken_by: tuple[Record, ...] = ()
+    """The claims that begin later and say otherwise, if all are its speaker's undated words in earlier turns."""
 
 
 class Decision(Result):
@@ -25,6 +30,8 @@ class Decision(Result):
     reason: str
     targets: tuple[str, ...] = ()
     """Ids from `related`: the notes that an UPDATE supersedes, or the records that a DELETE retracts."""
+    corrects: bool = False
+    """The claim is to prevail over those in `overtaken_by`."""
 
 
 @runtime_checkable

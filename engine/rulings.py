@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from whilom.engine import deciding, names, scopes, trust, values
+from whilom.engine import deciding, names, overtaking, scopes, trust, values
 from whilom.engine.deciding import Ruling, Standing
 from whilom.engine.extraction import Candidate
 from whilom.engine.grounding import Evidence, Grounded, UngroundedError
@@ -49,19 +49,33 @@ class Judge:
         held = held or ("its turn is untrusted" if level < STANDARD else None)
         draft = draft._replace(trust=UNTRUSTED if held else STANDARD)
         related = self._standing.related(draft)
-        self.consulted += related
-        decision = deciding.ask(self._policy, draft, related, quote=candidate.quote)
+        turn = max((self._shown[id] for id in candidate.turns), key=lambda turn: turn.seq)
+        earlier = [] if held else self._earlier_words(draft, turn)
+        self.consulted += [*related, *earlier]
+        decision = deciding.ask(
+            self._policy, draft, related, quote=candidate.quote, said_at=turn.at, overtaken_by=earlier
+        )
         ruling = deciding.rule(decision, draft, related, rivalled=self._standing.is_rivalled(draft, related))
         if ruling.verdict.id is None:
             return ruling
         (claim,) = ruling.drafts
         if not held and level < VERIFIED and self._displaces_verified(claim, related):
             held = "it would end a verified fact"
+        if decision.corrects and earlier and claim.op == draft.op and not held:
+            verdict = ruling.verdict.model_copy(update={"targets": tuple(other.id for other in earlier)})
+            return Ruling(verdict, overtaking.corrections(claim, earlier))
         if claim.op == "end" and not related and self._holds_wider(claim):
             ruling = deciding.remarked(ruling, "The fact is a wider scope's, and stays until this claim is shared.")
         if self._standing.is_overtaken(claim, max(self._shown[id].at or 0 for id in candidate.turns)):
             ruling = deciding.remarked(ruling, "It changes only the past, since a claim that begins later holds now.")
         return deciding.quarantined(ruling, held)
+
+    def _earlier_words(self, draft: Record, turn: Record) -> list[Record]:
+        """All that overtakes the draft, or nothing if any of it is more than its speaker's undated word."""
+        later, sources = self._standing.contradicting(draft), self._standing.sources | self._shown
+        # What was added beside other values is not at odds with a `set` that began before it.
+        at_odds = draft.op == "end" or all(claim.op == "set" for claim in later)
+        return later if at_odds and all(overtaking.is_earlier_word(claim, turn, sources) for claim in later) else []
 
     def _displaces_verified(self, claim: Record, related: Sequence[Record]) -> bool:
         verified = [other for other in related if other.trust >= VERIFIED]

@@ -21,7 +21,7 @@ class Verdict(Result):
     id: str | None = None
     """The claim or note that was stored, if one was."""
     targets: tuple[str, ...] = ()
-    """The notes that it contradicts, or the records that were retracted."""
+    """The notes that it contradicts, the claims that it corrects, or the records that were retracted."""
     quarantined: bool = False
     candidate: Candidate | None = None
     """As the extractor gave it."""

@@ -57,17 +57,84 @@ def test_leaving_ends_the_fact_and_keeps_its_history(priya, text, end):
     assert set(priya.record(turn.extraction.verdicts[0].id).sources) == {turn.id, *borrowed}
 
 
+CHANGES = [
+    ("I live in Paris.", "I moved to Lyon last March.", [("Lyon", utc(2024, 3, 1), None)]),
+    ("I work at Acme.", "I left Acme in May.", []),
+    ("I work at Acme.", "I worked there until April.", []),
+]
+
+
+def spans(mem):
+    return [(fact.object, fact.valid_from, fact.valid_to) for fact in mem.history("Priya")]
+
+
+@pytest.mark.parametrize(("first", "second", "expected"), CHANGES)
+def test_a_recent_change_corrects_the_speakers_undated_word_until_it_is_taken_back(team, first, second, expected):
+    undo = {
+        "erased": lambda mem, turn: mem.erase(records=[turn.id]),
+        "retracted": lambda mem, turn: mem.retract(turn.id),
+        "misread": lambda mem, turn: mem.retract(turn.extraction.verdicts[0].id),
+    }
+    for user, take_back in undo.items():
+        mem = team.scoped(user=user)
+        told = [say(mem, first, at).extraction.verdicts[0].id for at in ("2024-06-10", "2024-06-12")]
+        before, turn = spans(mem), say(mem, second, "2024-06-12")
+        assert (spans(mem), list(turn.extraction.verdicts[0].targets)) == (expected, told)
+        take_back(mem, turn)
+        assert spans(mem) == before != expected
+
+
+@pytest.mark.parametrize(("first", "second", "expected"), CHANGES)
+def test_a_change_corrects_an_earlier_turn_of_its_batch_and_keeps_nothing_of_it(priya, first, second, expected):
+    old, _ = (say(priya, text, "2024-06-12", extract=False, session="s") for text in (first, second))
+    priya.extract(session="s")
+    assert spans(priya) == expected
+    priya.erase(records=[old.id])
+    assert spans(priya) == expected
+    assert not any(claim.replacing or claim.object == "Paris" for claim in priya.records(kinds=["claim"]))
+
+
+def test_a_leaving_that_corrected_still_ends_a_start_that_is_told_afterwards(priya):
+    for text in ("I work at Acme.", "I left Acme in May.", "I started at Acme in 2019."):
+        say(priya, text, "2024-06-12")
+    assert spans(priya) == [("Acme", utc(2019, 1, 1), utc(2024, 6, 1))]
+
+
 @pytest.mark.parametrize(
-    ("first", "second"),
-    [("I live in Paris.", "I moved to Lyon last March."), ("I work at Acme.", "I left Acme in March.")],
+    ("first", "told", "second"),
+    [
+        ("I live in Paris.", {}, "I moved to Lyon in 2010."),
+        ("I work at Acme.", {}, "I left Acme in 2010."),
+        ("I moved to Paris in May.", {}, "I moved to Lyon last March."),
+        ("I moved to Paris today.", {}, "I moved to Lyon last March."),
+        ("Priya lives in Paris.", {"author": "Bo"}, "I moved to Lyon last March."),
+    ],
 )
-def test_news_of_a_time_before_the_current_fact_began_says_that_it_changes_only_the_past(team, first, second):
-    for began, overtaken in (("2024-05-01", True), ("2024-01-01", False)):
-        mem = team.scoped(user=began)
-        say(mem, first, began)
-        before = mem.facts()
-        assert ("only the past" in say(mem, second).extraction.verdicts[0].reason) == overtaken
-        assert (mem.facts() == before) == overtaken
+def test_old_news_and_news_before_a_dated_or_anothers_claim_change_only_the_past(priya, first, told, second):
+    say(priya, first, "2024-06-10", **told)
+    before = priya.facts()
+    assert "only the past" in say(priya, second, "2024-06-12").extraction.verdicts[0].reason
+    assert priya.facts() == before != []
+
+
+def test_a_change_corrects_no_leaving_no_second_job_and_nothing_from_quarantine(team):
+    for user, first, second, trust, expected in [
+        ("left", "I left Acme.", "I started at Acme last March.", "standard", []),
+        ("beside", "I also work at Globex.", "I started at Acme last March.", "standard", ["Acme", "Globex"]),
+        ("untrusted", "I work at Globex.", "I started at Acme last March.", "untrusted", ["Globex"]),
+    ]:
+        mem = team.scoped(user=user)
+        say(mem, first, "2024-06-10")
+        (verdict,) = say(mem, second, "2024-06-12", trust=trust).extraction.verdicts
+        assert (sorted(objects(mem.facts())), mem.record(verdict.id).op) == (expected, "set")
+
+
+def test_a_policy_is_shown_what_overtakes_a_change_and_may_leave_it_standing(priya, policy):
+    policy.rule = lambda proposal: whilom.Decision(action="UPDATE", reason="By rule.")
+    say(priya, "I live in Paris.", "2024-06-10")
+    say(priya, "I moved to Lyon last March.", "2024-06-12")
+    assert (objects(policy.proposals[1].overtaken_by), policy.proposals[1].said_at) == (["Paris"], utc(2024, 6, 12))
+    assert objects(priya.facts()) == ["Paris"]
 
 
 def test_the_speakers_facts_are_found_under_an_alias(priya):
