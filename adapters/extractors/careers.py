@@ -14,8 +14,11 @@ from whilom.engine.values import Literal
 _NOT_EMPLOYERS = listed("""
     home night nights day days weekends free money fun peanuts tips hours pace speed scale times least best last first
     work lunch dinner noon midnight people living now years months weeks ages nothing food pay minimum wage commission
-    early late school class desk computer laptop table level rate loss distance address location
+    early late school class desk computer laptop table level rate loss distance address location job
+    parties events weddings festivals concerts
 """)
+_NO_LIVING = listed("procrastinator napper overthinker worrier liar idiot person")
+_WARES = listed("car insurance house home real_estate furniture software mail pizza newspaper package")
 _GATHERINGS = listed("""
     call meeting club team gym fitness church party group society reddit tiktok linkedin tinder netflix facebook prime
     costco
@@ -26,6 +29,9 @@ def _employer(match: Match, words: Words, *, sure: bool = True) -> Iterator[Find
     found, rest = phrases.noun(words)
     if not found or spelt(rest).startswith("or "):
         return
+    # "A zoo feeding lions" is a zoo.
+    doing = (at for at in range(1, len(found) - 1) if phrases.is_gerund(found[at].text))
+    found = found[: next((at for at in doing if phrases.is_a(found[:at], lexicon.WORKPLACES)), None)]
     if found[-1].text in ("office", "branch") and found[0].capital and found[0].text.endswith("'s"):
         yield Finding("set", "works_at", found[0].told[:-2])
     elif phrases.is_name(found) and words[0].text not in ("a", "an"):
@@ -33,6 +39,8 @@ def _employer(match: Match, words: Words, *, sure: bool = True) -> Iterator[Find
         second = phrases.capitals(rest[1:]) if spelt(rest).startswith("and ") else ()
         name = phrases.told([*found, *rest[: len(second) + 1]] if second else found)
         yield Finding("add" if second else "set", "works_at", name)
+    elif phrases.plain(found) in lexicon.CHAINS:
+        yield Finding("set", "works_at", phrases.told(found))
     elif phrases.is_a(found, lexicon.WORKPLACES | lexicon.FORCES) or (
         words[0].text in ("a", "an") and sure and _is_premises(match, found)
     ):
@@ -67,7 +75,9 @@ def _jobs(match: Match, words: Words, *, sure: bool, only: bool) -> Iterator[Fin
     listing = list(phrases.nouns(words))
     for at, (found, rest) in enumerate(listing):
         former = found[0].text in lexicon.FORMER
-        if not (found := found[former:]) or not ((sure and not at) or _is_job(match, found, rest)):
+        found = found[former:]
+        found = found[1:] if len(found) > 1 and found[0].text in lexicon.FLOURISHES else found
+        if not found or not ((sure and not at) or _is_job(match, found, rest)):
             return
         op: Op = "end" if former else "set" if only and len(listing) == 1 else "add"
         yield Finding(op, "job", phrases.literal(found))
@@ -83,11 +93,14 @@ def _is_job(match: Match, found: Words, rest: Words) -> bool:
         return False
     if found[-1].text in ("student", "undergraduate", "freshman", "sophomore", "major", "senior", "junior", "graduate"):
         return False
-    return (found[0].text == "professional" and len(found) > 1) or match.kinds.is_job(found)
+    if found[-1].text == "vet" and len(found) > 1:
+        return False
+    professional = found[0].text == "professional" and len(found) > 1 and found[-1].text not in _NO_LIVING
+    return professional or match.kinds.is_job(found)
 
 
 @rule(
-    r"(?:work(?: nights| days| weekends)?|have a job(?= at )) (?:at|(for))"
+    r"(?:work(?: nights| days| weekends| long hours| the \w+ shift)?|have a job(?= at )) (?:at|(for))"
     r"|am employed (?:at|by|with)|my (?:new |current )?employer is",
     of_others=True,
 )
@@ -120,18 +133,60 @@ def _works_there(match: Match) -> Iterator[Finding]:
         yield Finding("set", "works_at", None)
 
 
-@rule(r"(work|my job is|have a job) in|(?:am|serve) in|(work) on(?= an? (?:\S+ )?(?:farm|ranch) )", of_others=True)
+@rule(
+    r"(work|my job is|have a (?:job|career)) in|(?:am|serve) in|(work) on(?= an? (?:\S+ )?(?:farm|ranch) )",
+    of_others=True,
+)
 def _works_in(match: Match) -> Iterator[Finding]:
     found, rest = phrases.noun(match.rest)
-    if phrases.is_a(found, lexicon.FIELDS if match.groups[0] else lexicon.FORCES):
+    field = match.groups[0] and len(found) == 2 and found[1].text == "field" and match.rest[0].text == "the"
+    if field or phrases.is_a(found, lexicon.FIELDS if match.groups[0] else lexicon.FORCES):
         yield Finding("add", "works_in", phrases.literal(found))
         yield from _where(match, rest)
-    elif any(match.groups) and phrases.is_a(found, lexicon.WORKPLACES):
+    elif any(match.groups) and phrases.is_a(found, lexicon.WORKPLACES) and not spelt(match.rest).startswith("the gar"):
         yield Finding("add", "workplace", phrases.literal(found))
 
 
+@rule(r"work (construction|retail|security|customer service|fast food)(?= $)")
+def _works_trade(match: Match) -> Iterator[Finding]:
+    yield Finding("add", "works_in", Literal(match.groups[0]))
+
+
+@rule(r"work from home(?= $)")
+def _works_at_home(match: Match) -> Iterator[Finding]:
+    if not match.statement.when:
+        yield Finding("add", "workplace", Literal("home"))
+
+
+@rule(r"am the (manager|director|principal|head chef) of(?= an? )")
+def _manages(match: Match) -> Iterator[Finding]:
+    if phrases.is_a(found := phrases.noun(match.rest)[0], lexicon.WORKPLACES):
+        yield Finding("add", "job", Literal(f"{phrases.literal(found)} {match.groups[0]}"))
+
+
+@rule(r"(sell|deliver)(?! the | an? )|(?:make|earn) (?:a|my) living(?: by)? (\w+ing)")
+def _trades(match: Match) -> Iterator[Finding]:
+    found, rest = phrases.noun(match.rest)
+    if found and not rest and not match.statement.plural and (match.groups[1] or phrases.is_a(found, _WARES)):
+        doing = match.groups[1] or phrases.gerund(match.groups[0])
+        yield Finding("add", "job", Literal(f"{doing} {phrases.literal(found)}"))
+
+
+@rule(r"(?:love|like|enjoy|hate) (?:being|(my job as|working as))(?= an? )")
+def _feels_about_job(match: Match) -> Iterator[Finding]:
+    if match.statement.mood == "holds":
+        yield from _jobs(match, match.rest, sure=bool(match.groups[0]), only=False)
+
+
+@rule(r"am(?= (?:\w+ )?\w+s $)", of_others=True)
+def _are_both(match: Match) -> Iterator[Finding]:
+    if match.statement.relative == "parents" and phrases.is_a(match.rest, lexicon.JOBS):
+        jobs = _jobs(match, match.rest, sure=False, only=False)
+        yield from (job._replace(object=Literal(phrases.singular(str(job.object)))) for job in jobs)
+
+
 @rule(
-    r"(?:work(?: from home| nights)?|am employed|have a job|(?:make|earn) (?:a|my) living) as"
+    r"(?:work(?: from home| nights| at night| for myself)?|am employed|have a job|(?:make|earn) (?:a|my) living) as"
     r"|my (?:job|job title|profession|occupation) is(?: as)?(?= an? )",
     of_others=True,
 )
@@ -244,7 +299,7 @@ def _keeps_house(match: Match) -> Iterator[Finding]:
 @rule(r"(?!am |do |have |my )(\w+)")
 def _earns(match: Match) -> Iterator[Finding]:
     found, rest = phrases.noun(match.rest)
-    if "livelihood" in match.statement.adverbs and not rest and not match.groups[0].endswith("ed"):
+    if "livelihood" in match.statement.adverbs and not rest and not re.fullmatch(r"work|\w+ed", match.groups[0]):
         yield Finding("add", "job", Literal(f"{phrases.gerund(match.groups[0])} {phrases.literal(found)}".strip()))
 
 
@@ -256,5 +311,6 @@ def _was(match: Match) -> Iterator[Finding]:
 
 RULES = (
     *(_was, _works_at, _works_there, _works_in, _works_as, _keeps_house, _is_a, _hired, _joined, _became, _left),
-    *(_lost_job, _is_at, _heads, _status, _teaches, _runs, _earns),
+    *(_lost_job, _is_at, _heads, _status, _teaches, _runs, _earns, _works_at_home, _manages, _trades),
+    *(_works_trade, _feels_about_job, _are_both),
 )

@@ -14,16 +14,21 @@ _QUARTERS = listed("north south east west northern southern eastern western cent
 _FIGURATIVE = listed("""
     fear hope denial pain peace poverty luxury harmony sin chaos hell heaven paradise reality shame silence squalor
     regret isolation comfort constant terror misery debt town bed jeans hoodies sweatpants pajamas pyjamas meetings
-    spreadsheets email terminal
+    spreadsheets email terminal pants leggings shorts sweats clothes boots care church books dreams fantasy music
 """)
+_MAXIMS = listed("rule code motto principle creed philosophy word value faith sword book bible saying schedule")
 
 
 def place(match: Match, words: Words, *, sure: bool) -> tuple[str | None, Words]:
     """The place that the words start with. It is `sure` if the verb takes nothing but places."""
+    if outskirts := re.match(r"(?:the|a) (?:suburbs?|outskirts|city|state|heart) of (?=\w)", spelt(words)):
+        return place(match, words[outskirts[0].count(" ") :], sure=False)
+    if phrases.plain(words[:2]) == "the us":
+        return words[1].told, words[2:]
     found, rest = phrases.noun(words)
     if len(rest) > 1 and phrases.plain([*found, *rest[:2]]) in lexicon.REGIONS:
         found, rest = [*found, *rest[:2]], rest[2:]
-    if not found or (rest and rest[0].text == "or") or "'s" in found[-1].text[-2:]:
+    if not found or found[0].text == "out" or (rest and rest[0].text == "or") or "'s" in found[-1].text[-2:]:
         return None, rest
     if len(found) > 1 and found[0].text in _QUARTERS and not found[0].capital:
         found = found if phrases.plain(found) in lexicon.REGIONS else found[1:]
@@ -48,17 +53,19 @@ def _may_be_place(match: Match, words: Words, found: Words) -> bool:
         part = found[0].text in ("building", "block", "unit", "room", "apartment", "flat", "zone")
         return not part and not any(char.isdigit() for char in phrases.told(found))
     bare = words[0].text != "the" and len(found) < 3 and not any(word.text in _FIGURATIVE for word in found)
-    return bare and match.statement.lower_case
+    # One lives "on" coffee, and is raised "on" stories.
+    return bare and match.statement.lower_case and "on" not in spelt(match.statement.words[: -len(words)]).split()[-1:]
 
 
 def _is_person(match: Match) -> bool:
-    return match.statement.subject == SPEAKER or bool(match.statement.relative)
+    subject = match.statement.subject
+    return subject == SPEAKER or bool(match.statement.relative) or subject.split()[0].lower() in lexicon.GIVEN_NAMES
 
 
 def _within(match: Match, words: Words) -> tuple[Words, str | None]:
     """A kind of home or of setting, and the place that it is in: "a flat in Lyon"."""
     found, rest = phrases.noun(words)
-    if phrases.is_name(found) or not phrases.is_a(found, lexicon.DWELLINGS | lexicon.SETTINGS):
+    if phrases.is_name(found) or not phrases.is_a(found, lexicon.DWELLINGS | lexicon.SETTINGS) or found[0].text == "out":
         return (), None
     return found, place(match, rest[1:], sure=True)[0] if spelt(rest).startswith("in ") else None
 
@@ -83,12 +90,14 @@ def _lives(match: Match) -> Iterator[Finding]:
 
 @rule(r"(?:live|my (?:home|house) is)(?: right| very)? (?:near|by|close to|next to|outside(?: of)?)")
 def _lives_near(match: Match) -> Iterator[Finding]:
-    if found := phrases.noun(match.rest)[0]:
+    if (found := phrases.noun(match.rest)[0]) and not phrases.is_a(found, _MAXIMS):
         yield Finding("add", "lives_near", phrases.thing(found))
 
 
 @rule(
-    r"live(?: at home)? (alone|by myself|on my own|with my (?:parents|mom|mum|mother|dad|father|grandparents|family))"
+    r"live(?: at home)? (alone|by myself|on my own|with (?:my|an?|\w+(?= roommates))"
+    r" (?:parents|mom|mum|mother|dad|father|grand(?:parents|mother|ma|father|pa)|family|wife|husband|partner"
+    r"|(?:girl|boy|best )friend|fiancee?|brother|sister|roommates?)(?! ' ))"
 )
 def _lives_with(match: Match) -> Iterator[Finding]:
     yield Finding("set", "household", Literal(match.groups[0] if "with" in match.groups[0] else "alone"))
@@ -135,6 +144,8 @@ def _origin(match: Match) -> Iterator[Finding]:
     predicate = "born_in" if "born" in verb else "grew_up_in" if verb else "comes_from"
     name = place(match, match.rest, sure=bool(verb))[0]
     setting, within = _within(match, match.rest)
+    if re.fullmatch(r"the (?:deep )?(?:south|north|midwest)", phrases.plain(match.rest)):
+        setting = match.rest[1:]
     if found := name or within or (phrases.literal(setting) if setting else None):
         yield Finding("add", predicate, found)
 

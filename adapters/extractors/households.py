@@ -16,7 +16,7 @@ _UNREAL = listed(
 _PEOPLE = lexicon.CHILDREN | lexicon.SIBLINGS | frozenset(lexicon.RELATIVES)
 _OF_PETS = listed("peeve peeves project projects theory name allergy sitter store shop hate")
 _DEVICES = listed("iphone ipad macbook thinkpad playstation xbox kindle")
-_NOT_KEPT = r"(?:for|to|on|coming|at \d\S*|in (?:my|our|the) (?:class|classroom|group|care|cart|basket)) "
+_NOT_KEPT = r"(?:for|to|on(?! the (?:lake|beach|coast|river))|coming|in law|at \d\S*|in (?:my|our|the) (?:class|classroom|group|care|cart|basket)) "
 _KEPT = (lexicon.PETS - listed("chicken fish duck pet")) | listed("car truck motorcycle motorbike")
 _FOOD = listed("chicken fish duck")
 _NOT_PLANS = listed("""
@@ -31,12 +31,25 @@ def _name(match: Match, words: Words) -> str | None:
     return phrases.told(found) if 0 < len(found) < 4 and not found[-1].text.endswith("'s") else None
 
 
+def _names(match: Match, found: Words, words: Words) -> str | None:
+    """Both of "two dogs named Salt and Pepper"."""
+    name, rest = _name(match, words), phrases.noun(words)[1]
+    several = found[-1].text != phrases.singular(found[-1].text) and spelt(rest).startswith(("and ", ", "))
+    if not several:
+        return name
+    other = _name(match, rest[1:]) if rest[0].text == "and" and len(rest) == 2 else None
+    return f"{name} and {other}" if name and other else None
+
+
 @rule(r"(?:am|my age is)( an?)? (\S+?(?: (?:one|two|three|four|five|six|seven|eight|nine))?)"
       r"( years? old| years of age|-years?-old| yrs old| y/?o)?(?= |$)")  # fmt: skip
 def _age(match: Match) -> Iterator[Finding]:
     article, figure, unit = match.groups
-    age = phrases.number(figure)
-    if age and age < 120 and figure not in ("a", "an") and (unit or (not match.rest and not article and age > 12)):
+    age, bare = (
+        phrases.number(figure),
+        re.fullmatch(r"(?:and (?:single|married|divorced|retired) )?", spelt(match.rest)),
+    )
+    if age and age < 120 and figure not in ("a", "an") and (unit or (bare and not article and age > 12)):
         yield Finding("set", "age", age)
 
 
@@ -73,19 +86,25 @@ def belongings(match: Match, words: Words, *, owned: bool = False) -> Iterator[F
     for found, rest in phrases.nouns(words):
         if any(word.text in _UNREAL for word in found) or re.match(_NOT_KEPT, spelt(rest)):
             return
-        name = _name(match, rest[1:]) if spelt(rest).startswith(("named ", "called ")) else None
+        if re.search(r"\b(?:grand|god|foster) ", spelt(found)) and phrases.is_a(found, _PEOPLE):
+            continue
+        if "of" in spelt(found).split() and not owned and not phrases.is_name(found):
+            # "A fear of dogs" is no dog.
+            yield from [Finding("add", "owns", phrases.literal(found))] * ("collection of " in spelt(found))
+            continue
+        name = _names(match, found, rest[1:]) if spelt(rest).startswith(("named ", "called ")) else None
         counted = phrases.literal(found[1:] if found[0].text == "one" and len(found) > 1 else found)
         kind = "" if phrases.is_a(found, _PEOPLE) else match.kinds.of_belonging(found)
         if name and (predicate := lexicon.RELATIVES.get(found[-1].text)):
             yield relative(predicate, name)
-        elif phrases.plain(found) == "twin":
+        elif found[-1].text == "twin":
             yield Finding("add", "siblings", counted)
         elif phrases.is_a(found, lexicon.CHILDREN) and not owned:
             yield Finding("add", "children", counted)
         elif phrases.is_a(found, lexicon.SIBLINGS) and not owned:
             yield Finding("add", "siblings", counted)
         elif kind == "pet" or (found[0].text == "pet" and len(found) == 2 and found[1].text not in _OF_PETS):
-            if phrases.plain(found) not in _FOOD or (words[0].text in ("a", "an") and name):
+            if phrases.plain(found) not in _FOOD or (words[0].text == "a" and (name or not rest)):
                 yield _pet(str(counted), name)
         elif kind in ("vehicle", "possession") or _has_make(found) or (owned and words[0].text in ("a", "an")):
             yield Finding("add", "owns", counted)
@@ -120,18 +139,39 @@ def _has(match: Match) -> Iterator[Finding]:
         yield from belongings(match, match.rest)
 
 
-@rule(r"own(?! (?:the|up) )")
+@rule(r"have an? (\S+ (?:year|month) old|\S+-(?:year|month)-old)(?= $)")
+def _has_child(match: Match) -> Iterator[Finding]:
+    if (phrases.number(re.split("[ -]", match.groups[0])[0]) or 99) < 18:
+        yield Finding("add", "children", Literal(match.groups[0].replace("-", " ") + " child"))
+
+
+@rule(
+    r"am (?:an?|the) (child|twin|(?:youngest|oldest|eldest|middle)"
+    r"(?: child| of \S+(?: children| kids| siblings| brothers| sisters)))(?= $| , | in my family )"
+)
+def _among_siblings(match: Match) -> Iterator[Finding]:
+    if match.groups[0] != "child":
+        yield Finding("add", "siblings", Literal(match.groups[0]))
+    elif "only" in match.statement.adverbs and match.statement.words[1].text == "an":
+        yield Finding("add", "siblings", Literal("none (only child)"))
+
+
+@rule(r"own(?! (?:the|up) )|am the (?:proud )?owner of(?= an? | \w+ (?:dogs|cats) )")
 def _owns(match: Match) -> Iterator[Finding]:
-    yield from belongings(match, _unowned(match.rest), owned=True)
+    found = phrases.noun(words := _unowned(match.rest))[0]
+    if len(words) < len(match.rest) and phrases.is_a(found, lexicon.WORKPLACES):
+        yield Finding("add", "owns", phrases.literal(found))
+    else:
+        yield from belongings(match, words, owned=True)
 
 
 @rule(r"(?:bought|purchased|(adopted|rescued|got))(?! the )", "timeless")
 def _acquired(match: Match) -> Iterator[Finding]:
     found = belongings(match, _unowned(match.rest))
+    # One gets a bus or a taxi without owning it.
+    kept = not match.groups[0] or spelt(match.rest).startswith(("a new ", "a brand new "))
     if not match.statement.when.vague:
-        yield from (
-            each for each in found if each.predicate == "has_pet" or (each.predicate == "owns" and not match.groups[0])
-        )
+        yield from (each for each in found if each.predicate == "has_pet" or (each.predicate == "owns" and kept))
 
 
 def _unowned(words: Words) -> Words:
@@ -182,7 +222,7 @@ def _spoken_of(match: Match) -> Iterator[Finding]:
         yield from _implied(match, match.statement.words[1 : match.groups[0].count(" ") + 1])
 
 
-@rule(r"(?:love|adore|live with) my")
+@rule(r"(?:love|adore|live (?:alone )?with) my|live (?:alone )?with(?= \w+ (?:cats|dogs) )")
 def _dear(match: Match) -> Iterator[Finding]:
     yield from _implied(match, phrases.noun(match.rest)[0])
 
@@ -238,13 +278,6 @@ def _cancelled(match: Match) -> Iterator[Finding]:
 
 
 RULES = (
-    *(_age, _turned, _relative, _on_plan, _changed_plan, _cancelled, _has, _owns, _acquired, _drives, _parted),
-    *(
-        _pet_died,
-        _pet_name,
-        _pet_named,
-        _spoken_of,
-        _dear,
-        _keeps,
-    ),
+    *(_age, _turned, _relative, _on_plan, _changed_plan, _cancelled, _has_child, _has, _among_siblings, _owns),
+    *(_acquired, _drives, _parted, _pet_died, _pet_name, _pet_named, _spoken_of, _dear, _keeps),
 )

@@ -27,9 +27,15 @@ JOBS = listed("""
     solicitor songwriter specialist statistician strategist stylist supervisor surgeon surveyor sysadmin tailor teacher
     teller tester technician therapist trader trainer translator trucker tutor underwriter vet veterinarian vp waiter
     waitress welder worker writer zookeeper civil_servant team_lead tech_lead product_owner business_owner
+    auctioneer bellhop busboy clown dog_walker exterminator fire_fighter hair_dresser logger masseuse
+    nun preacher sales_man stewardess stockbroker stuntman taxidermist undertaker upholsterer mail_carrier
 """)
 JOB_ENDINGS = ("ologist", "iatrist", "therapist", "ician", "ographer", "smith")
 FORMER = listed("former retired ex")
+FLOURISHES = listed("""
+    accomplished busy dedicated eccentric experienced famous hardworking humble proud successful world-class young
+""")
+"""Before a job, these are no part of its name."""
 OPINIONS = listed("""
     amateur aspiring avid awful bad big born budding careful casual decent excellent fake fast future good great hard
     hobby hopeless horrible keen lousy messy natural nervous ok okay passionate poor quick real role safe slow terrible
@@ -42,6 +48,7 @@ FIELDS = listed("""
     human_resources industry insurance it journalism law logistics manufacturing marketing media medicine military
     mining navy nursing operations pharma politics publishing real_estate recruiting research retail sales science
     sector security service software support tech technology television tourism transport air_force marines police
+    fast_food food_service law_enforcement social_work
 """)
 FORCES = listed("army navy military air_force marines coast_guard national_guard")
 WORKPLACES = listed("""
@@ -73,7 +80,7 @@ BREEDS = {
 PETS = frozenset(BREEDS) | listed("""
     bee bird budgie bunny canary cat chicken chinchilla cockatiel cockatoo dog donkey duck ferret fish frog gecko gerbil
     goat goldfish guinea_pig hamster hedgehog hen horse iguana lizard macaw parakeet parrot pet pig pony rabbit rat
-    sheep snake tarantula tortoise turtle
+    bearded_dragon sheep snake tarantula tortoise turtle
 """)
 VEHICLES = listed("""
     bicycle bike boat bus camper car convertible coupe hatchback hybrid lorry minivan moped motorbike motorcycle pickup
@@ -86,7 +93,7 @@ MAKES = listed("""
 """)
 DWELLINGS = listed("""
     apartment bungalow cabin caravan castle condo cottage dorm dormitory duplex farm farmhouse flat home house
-    houseboat housing loft mansion penthouse ranch studio townhouse trailer van villa
+    boat houseboat housing loft mansion penthouse ranch studio townhouse trailer van villa
 """)
 SETTINGS = listed("""
     area beach campus city coast country countryside desert forest hill island lake mountain neighborhood neighbourhood
@@ -115,6 +122,8 @@ RELATIVES = {
 }
 KIN = RELATIVES | {"parents": "parents", "family": "family"}
 PLANS = listed("basic business enterprise essentials free growth plus premium pro professional standard starter team")
+CHAINS = listed("best_buy home_depot burger_king old_navy dairy_queen whole_foods pizza_hut taco_bell dollar_general")
+"""Employers whose names, in lower case, look like other words."""
 COMPANIES = listed("adobe amazon apple facebook google ibm intel meta microsoft netflix openai oracle shopify stripe")
 PRODUCTS = listed("""
     adobe amazon android angular apple aws azure chrome discord docker emacs excel facebook figma firefox gcp git
@@ -137,6 +146,7 @@ REGIONS = listed("""
     sweden switzerland syria taiwan tanzania thailand trinidad_and_tobago tunisia turkey uae uganda uk ukraine
     united_kingdom united_states uruguay us usa uzbekistan venezuela vietnam wales yemen zambia zimbabwe
     africa asia europe north_america south_america scandinavia middle_east midwest east_coast west_coast new_england
+    pacific_northwest
     alabama alaska arizona arkansas california colorado connecticut delaware florida hawaii idaho illinois indiana iowa
     kansas kentucky louisiana maine maryland massachusetts michigan minnesota mississippi missouri montana nebraska
     nevada new_hampshire new_jersey new_mexico north_carolina north_dakota ohio oklahoma oregon pennsylvania
@@ -163,6 +173,12 @@ GIVEN_NAMES = listed("""
     matt michael mike mohammed olga omar paul peter pierre priya rachel raj richard robert sam sarah sophie steve susan
     tom wei yuki
 """)
+ACTIONS = listed("""
+    bake build buy clean collect cook drink eat enjoy find fix get give go grow hang help hope keep know learn listen
+    make need plan play practice read ride run see sell sing sit sleep speak spend stay swim take talk teach think
+    travel try use visit volunteer walk want watch wear wish write
+""")
+"""After "and", one of these starts what else the speaker does, and is no item of a list."""
 STREETS = listed("street road avenue lane drive boulevard st rd ave")
 NOT_JOBS = listed("""
     admin adult atheist beginner believer catholic christian citizen coward customer cyclist democrat drinker dreamer
@@ -170,12 +186,12 @@ NOT_JOBS = listed("""
     immigrant lady liar local loner lover man member mess millennial mother nerd newbie optimist orphan parent patient
     person pessimist reader resident romantic runner smoker snob student subscriber survivor swimmer teenager tourist
     twin user vegetarian veteran visitor volunteer winner woman addict diabetic american italian aquarius
-    wizard perfectionist workaholic player thinker sleeper
+    procrastinator napper eater wizard perfectionist workaholic player thinker sleeper
 """)
 NOT_BELONGINGS = listed("""
     accent account allergy appointment beard boss bug chance choice cold cough date deadline degree disease dream error
     exam favor feeling fever flight friend goal habit headache hobby idea injury interview issue job meeting minute
     mortgage neighbor nephew order party phobia plan problem project question reservation rule sandwich scar secret
     soup steak story subscription suggestion tattoo test theory ticket voice function file server table list roommate
-    room seat booking
+    room seat booking foundation blog channel license licence podcast website
 """)

@@ -24,6 +24,7 @@ from whilom.adapters.extractors.statements import Statement
 from whilom.engine import limits, names
 from whilom.engine.extraction import SPEAKER, Candidate, Extraction, ExtractionRequest, Turn
 from whilom.engine.periods.vocabulary import MONTHS, WEEKDAYS
+from whilom.engine.values import Literal
 
 _FAMILIES = (
     homes.RULES,
@@ -86,12 +87,15 @@ class _Reading:
         if statement.relative and statement.subject and not _PARTED.search(sentences.spelt(statement.words)):
             kin = households.relative(statement.relative, statement.subject)
             yield from self._claims(kin, statement._replace(subject=SPEAKER), (None, None))
-        if statement.words and statement.words[0].text == "ever" and statement.when.shape in ("since", "for"):
+        lasting = statement.when.shape in ("since", "for") or "lifelong" in statement.adverbs
+        if statement.words and statement.words[0].text == "ever" and lasting:
             statement = statement._replace(words=statement.words[1:])
         for family in _FAMILIES:
             rules = (rule for rule in family if rule.of_others or statement.subject == SPEAKER)
             rule, findings = first_match(rules, statement, self._kinds) or (None, [])
             for finding in findings:
+                if finding.predicate == "hobby" and "livelihood" in statement.adverbs:
+                    continue
                 if rule and (placed := _in_time(finding, rule, statement, self._turn.at)):
                     yield from self._claims(placed[0], statement, placed[1])
 
@@ -138,6 +142,9 @@ class _Reading:
             same = [Held(held.object, held.predicate) for held in known.same(who, predicate, value)]
             found = same or known.described(who, predicate, value)
             yield from ((op, held) for held in found or [Held(value, known.spelling(who, predicate))] * (not if_known))
+        elif value == Literal("engaged") and statement.when and known.same(who, predicate, Literal("married")):
+            # It is how the marriage began, and must not be taken for news that corrects it.
+            return
         elif not (implied and known.mentions(who, predicate, value)):
             if predicate in _COUNTED:
                 yield from (("end", held) for held in known.recounted(who, predicate, value))

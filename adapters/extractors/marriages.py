@@ -6,23 +6,28 @@ from collections.abc import Iterator
 from whilom.adapters.extractors import phrases
 from whilom.adapters.extractors.households import belongings
 from whilom.adapters.extractors.rules import Finding, Match, rule
-from whilom.adapters.extractors.sentences import spelt
+from whilom.adapters.extractors.sentences import Words, spelt
 from whilom.engine.values import Literal
 
 _STATUSES = "married|single|divorced|widowed|engaged|separated"
 _BELOVED = r"\b(?:man|woman|guy|girl|sweetheart|friend|wife|husband|love) "
 
 
+def _is_someone(match: Match, words: Words) -> bool:
+    found = phrases.noun(words)[0] if spelt(words).startswith(("a ", "an ")) else ()
+    return bool(re.search(_BELOVED, spelt(words)) or (found and match.kinds.is_job(found)))
+
+
 def _marital(match: Match) -> Iterator[Finding]:
     status = match.groups[0]
-    link = phrases.plain(match.rest[:1])
+    link, rest = phrases.plain(match.rest[:1]), spelt(match.rest)
     if link == "to" and status in ("married", "engaged"):
         if name := phrases.capitals(match.rest[1:]):
             # "I'm not married to Sam" denies the spouse, and not the marriage.
             if match.statement.mood != "denied":
                 yield Finding("set", "marital_status", Literal(status))
             yield Finding("set", "spouse" if status == "married" else "partner", phrases.told(name))
-        elif re.search(_BELOVED, spelt(match.rest)):
+        elif match.statement.mood != "denied" and (_is_someone(match, match.rest[1:]) or rest == "to be married "):
             yield Finding("set", "marital_status", Literal(status))
     elif link in ("", ",", "and") or (link == "with" and status not in ("engaged", "separated")):
         yield Finding("set", "marital_status", Literal(status))
@@ -47,7 +52,7 @@ def _alone(match: Match) -> Iterator[Finding]:
 def _wed(match: Match) -> Iterator[Finding]:
     if phrases.is_name(match.rest):
         yield Finding("set", "spouse", phrases.told(match.rest))
-    if phrases.is_name(match.rest) or re.search(_BELOVED, spelt(match.rest)):
+    if phrases.is_name(match.rest) or _is_someone(match, match.rest):
         yield Finding("set", "marital_status", Literal("married"))
 
 

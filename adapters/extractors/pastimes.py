@@ -19,6 +19,9 @@ _ACTIVITIES = listed("""
 """)
 _HABITS = _ACTIVITIES | listed("baking biking drawing painting reading running singing traveling travelling")
 """Some of these are pastimes only if they are done often: "I run in production" is none."""
+_TAUGHT = lexicon.PASTIMES | _HABITS | listed("acting art cooking dance salsa tango")
+_WATCHED = lexicon.PASTIMES | listed("anime cartoon documentary film movie television tv")
+_NOT_COLLECTIONS = listed("data log metric payment dust unemployment disability welfare benefit rent debt tax trash")
 _OFTEN = (
     r"\b(?:every (?:\w*day|night|morning|evening|week\w*|summer|winter|year)"
     r"|daily|regularly|a (?:day|week|year)|a lot|all the time|weekends) "
@@ -37,7 +40,7 @@ def _hobby(match: Match) -> Iterator[Finding]:
             yield Finding("add", "hobby", value)
 
 
-@rule(r"(?:ever )?(?:play|do|practice|practise)")
+@rule(r"(?:ever )?(?:play|do|practice|practise)|am learning (?:how )?to play")
 def _plays(match: Match) -> Iterator[Finding]:
     for found, _ in phrases.nouns(match.rest):
         if phrases.is_a(found, lexicon.PASTIMES):
@@ -47,13 +50,26 @@ def _plays(match: Match) -> Iterator[Finding]:
 @rule(r"collect(?! (?:the|a|an) )")
 def _collects(match: Match) -> Iterator[Finding]:
     found, rest = phrases.noun(match.rest)
-    if found and not rest and not match.statement.plural and not phrases.is_a(found, listed("data log metric payment")):
+    if found and not rest and not match.statement.plural and not phrases.is_a(found, _NOT_COLLECTIONS):
         yield Finding("add", "hobby", Literal(f"collecting {phrases.literal(found)}"))
 
 
-@rule(r"listen(?= to (?!the |an? ))")
+@rule(r"watch")
+def _watches(match: Match) -> Iterator[Finding]:
+    found, rest = phrases.noun(match.rest)
+    if phrases.is_a(found, _WATCHED) and (re.match(_OFTEN, spelt(rest)) or re.match("a lot|lots", spelt(match.rest))):
+        yield Finding("add", "hobby", Literal(f"watching {phrases.literal(found)}"))
+
+
+@rule(r"go to the gym")
+def _exercises(match: Match) -> Iterator[Finding]:
+    if re.search(_OFTEN, spelt(match.rest)):
+        yield Finding("add", "hobby", Literal("going to the gym"))
+
+
+@rule(r"listen to(?! the | an? (?!lot ))(?: all (?:kinds|types|sorts) of)?")
 def _listens(match: Match) -> Iterator[Finding]:
-    for found, _ in phrases.nouns(match.rest[1:]):
+    for found, _ in phrases.nouns(match.rest):
         if phrases.is_a(found, _MUSIC):
             yield Finding("add", "likes", phrases.literal(found))
 
@@ -63,9 +79,9 @@ def _practises(match: Match) -> Iterator[Finding]:
     verb, word = match.statement.words[0].text, match.groups[0]
     activity = word if verb in ("go", "take") else phrases.gerund(word)
     rest = spelt(match.rest)
-    often = activity in _HABITS and re.match(rf"(?:\S+ (?:miles?|km|books?|times) )?{_OFTEN}", rest)
+    often = activity in _HABITS and re.match(rf"(?:\S+ (?:miles?|km|books?|times) )?(?:on (?:the )?)?{_OFTEN}", rest)
     habit = often or (activity in _ACTIVITIES and (not rest or re.search(rf"^(?:at|in|on|for|with) |{_OFTEN}", rest)))
-    if (verb == "take" and word != verb) or habit:
+    if ((verb == "take" and word in _TAUGHT) or habit) and not re.search(r"for (?:work|business|my job) ", rest):
         yield Finding("add", "hobby", Literal(activity))
 
 
@@ -78,7 +94,7 @@ def _hobby_last(match: Match) -> Iterator[Finding]:
         )
 
 
-@rule(r"am an? (?:avid|keen|amateur) (\w+)")
+@rule(r"am an? (?:(?:avid|keen|amateur) |(?=(?:gamer|golfer|hiker|knitter) $))(\w+)")
 def _devotee(match: Match) -> Iterator[Finding]:
     if match.groups[0] in _DEVOTEES:
         yield Finding("add", "hobby", Literal(_DEVOTEES[match.groups[0]]))
@@ -109,4 +125,7 @@ def _at_leisure(match: Match) -> Iterator[Finding]:
         )
 
 
-RULES = (_listens, _pursues, _practises, _hobby, _hobby_last, _devotee, _spends, _plays, _collects, _at_leisure)
+RULES = (
+    *(_listens, _watches, _exercises, _pursues, _practises, _hobby, _hobby_last, _devotee, _spends, _plays),
+    *(_collects, _at_leisure),
+)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 
-from whilom.adapters.extractors.lexicon import listed
+from whilom.adapters.extractors.lexicon import ACTIONS, listed
 from whilom.adapters.extractors.sentences import Word, Words
 from whilom.engine.periods.vocabulary import MONTHS, WEEKDAYS
 from whilom.engine.values import Literal
@@ -17,14 +17,24 @@ _ENDS = _PREPOSITIONS | listed("""
     and or but so because although though when whenever while where which who whom whose that if every each all daily
     very quite more most much lately again here there named called i we he she they you is are was were am has have had
     not no sometimes often though instead either better myself ago once twice back early then
-    itself together a an the
+    itself together a an the such especially
 """)
 _POINTERS = listed("""
     it its this that these those you your yours him his her hers them their me us my our what how when where why who
     one ones both either neither none nothing everything anything something everyone anyone someone other another such
-    any same there here not no
+    any same there here not no it's that's there's he's she's
 """)
 """A phrase with one of these means nothing away from its conversation."""
+_PARTICIPLES = listed("""
+    attending getting going hoping living looking majoring making pursuing raising studying trying working
+""")
+"""After a noun, these start to say more of it: "a student living in Lyon"."""
+_PAIRS = listed("""
+    arts_and_crafts black_and_white chips_and_salsa drum_and_bass dungeons_and_dragons fish_and_chips mac_and_cheese
+    macaroni_and_cheese butter_and_jelly r_and_b rhythm_and_blues rock_and_roll salt_and_vinegar spaghetti_and_meatballs
+    sweet_and_sour track_and_field bed_and_breakfast biscuits_and_gravy cookies_and_cream hide_and_seek
+""")
+_AMOUNT = re.compile(r"(?:(?:a (?:lot|ton|bunch|couple)|lots|tons|loads|plenty) of )?")
 _NAME_LINKS = listed("of de del la le du da van von upon am &")
 _NUMBERS = [
     *listed("zero"),
@@ -62,15 +72,28 @@ def _figure(word: Word) -> bool:
 
 def noun(words: Words) -> tuple[Words, Words]:
     """The phrase that the words start with, without its article, and the rest. It is empty if it can't stand alone."""
+    words = words[len(_AMOUNT.match(plain(words[:4])).group().split()) :]  # type: ignore[union-attr]
     start = int(bool(words) and words[0].text in ARTICLES and words[0].told != "The")
     end = start + len(capitals(words[start:]))
-    while end < len(words) and words[end].text[0].isalnum() and words[end].text not in _ENDS:
-        end += 1
+    while end < len(words):
+        if plain(words[end : end + 3]) in _PAIRS:
+            end += 3
+        elif words[end].text[0].isalnum() and not _ends(words, start, end):
+            end += 1
+        else:
+            break
     found = words[start:end]
     possessive = end < len(words) and words[end].text == "'"
     if possessive or len(found) > _LONGEST or any(_points(word, at) for at, word in enumerate(found)):
         return (), words[end:]
     return found, words[end:]
+
+
+def _ends(words: Words, start: int, at: int) -> bool:
+    trailing = at > start and words[at].text in _PARTICIPLES and at + 1 < len(words)
+    if at > start and plain(words[at : at + 2]) in ("best", "best of", "down by", "way much"):
+        return True
+    return words[at].text in _ENDS or (trailing and words[at + 1].text not in ("room", "class", "dog", "and", ","))
 
 
 def _points(word: Word, at: int) -> bool:
@@ -86,8 +109,18 @@ def nouns(words: Words) -> Iterator[tuple[Words, Words]]:
         yield found, words
         if words and words[0].text in ("named", "called"):
             words = noun(words[1:])[1]
-        if (words := after_joint(words)) and words[0].text in _ENDS - ARTICLES:
+        if (words := after_joint(words)) and (words[0].text in _ENDS - ARTICLES or is_action(words)):
             return
+
+
+def is_action(words: Words) -> bool:
+    habit = re.match(r"\w*[^s\W] (?:daily|often|every|a lot)\b", plain(words[:3]))
+    return (words[0].text in ACTIONS or bool(habit and not is_gerund(words[0].text))) and not words[0].capital
+
+
+def is_gerund(word: str) -> bool:
+    """As "singing" is, and "sing" is not."""
+    return bool(re.fullmatch(r".*[aeiouy].*ing", word)) and not word.endswith(("thing", "morning", "evening"))
 
 
 def after_joint(words: Words) -> Words:
@@ -137,6 +170,8 @@ def thing(words: Words) -> str | Literal:
 def gerund(verb: str) -> str:
     if verb.endswith("ie"):
         return verb[:-2] + "ying"
+    if verb.endswith("ic"):
+        return verb + "king"
     if re.search(r"[^aeo]e$", verb) and verb != "be":
         return verb[:-1] + "ing"
     return verb + verb[-1] * bool(re.fullmatch(r"[^aeiou]*[aeiou][bdgmnpt]", verb)) + "ing"

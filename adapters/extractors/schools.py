@@ -14,6 +14,8 @@ _DEGREE = r"(?:bachelor|master|associate)(?:'?s)?(?: degree)?|degree|phd|doctora
 def is_school(found: Words) -> bool:
     if phrases.is_a(found, lexicon.SCHOOLS) or phrases.plain(found) in lexicon.FAMOUS_SCHOOLS:
         return True
+    if len(found) > 1 and found[-1].text in ("state", "tech") and phrases.plain(found[:-1]) in lexicon.REGIONS:
+        return True
     return len(found) > 2 and found[0].text in lexicon.SCHOOLS and found[1].text == "of"
 
 
@@ -32,7 +34,28 @@ def _studies_at(match: Match) -> Iterator[Finding]:
     going = re.search(r"\b(?:pick|drop|collect|meetings?|visit|treatments?|appointments?|games?)\b", spelt(match.rest))
     definite = spelt(match.rest).startswith("the school ")
     if not going and not definite and (school := _school(match.rest, sure=bool(match.groups[0]))):
-        yield Finding("add", "studies_at", school)
+        if str(school).endswith("grade"):
+            yield Finding("add", "school_status", Literal(f"{school} student"))
+        else:
+            yield Finding("add", "studies_at", school)
+
+
+@rule(r"study to (?:be|become)(?= an? )")
+def _trains(match: Match) -> Iterator[Finding]:
+    if (found := phrases.noun(match.rest)[0]) and match.kinds.is_job(found):
+        yield Finding("add", "school_status", Literal(f"student {phrases.literal(found)}"))
+
+
+@rule(r"(?:work on|am (?:getting|pursuing|doing)) (?:my|an?) (bachelor|master|phd|doctorate|mba)(?:'?s)?(?: degree)?")
+def _reads_for(match: Match) -> Iterator[Finding]:
+    if not phrases.noun(match.rest)[0]:
+        degree = match.groups[0] + "'s" * match.groups[0].endswith("r")
+        yield Finding("add", "school_status", Literal(f"{degree} student"))
+
+
+@rule(r"(?:(?:have )?never (?:finished|graduated)|did not (?:finish|graduate))(?: from)? (high school|college)(?= $)")
+def _unfinished(match: Match) -> Iterator[Finding]:
+    yield Finding("add", "school_status", Literal(f"did not finish {match.groups[0]}"))
 
 
 @rule(r"study|(major|am majoring) in|my (major) is")
@@ -101,4 +124,7 @@ def _graduate(match: Match) -> Iterator[Finding]:
         yield Finding("add", "school_status", Literal(match.groups[0].removeprefix("recent ")))
 
 
-RULES = (_in_year, _graduate, _student, _studies_at, _studies, _enrolled, _graduated, _dropped_out, _degree)
+RULES = (
+    *(_in_year, _graduate, _student, _studies_at, _trains, _studies, _reads_for, _enrolled, _graduated, _unfinished),
+    *(_dropped_out, _degree),
+)

@@ -32,6 +32,9 @@ _QUOTED = re.compile(
 _SHORT_FORMS = "".join(rf"(?<!\b{form})" for form in ("st", "mt", "dr", "mr", "ms", "mrs", "e\\.g", "i\\.e"))
 _STOP = re.compile(rf"(?<![.!?])(?:{_SHORT_FORMS}\.|[!?])[.!?]*+(?!\w)|\n", re.IGNORECASE)
 _TOKEN = re.compile(r"\b(?i:st|mt|dr|mrs?|ms)\.|[\w\u0300-\u036f]+(?:['\u2019&.+/@-][\w\u0300-\u036f]+)*[+#]*|\S")
+_LOST_APOSTROPHE = re.compile(
+    r"(?:(?<=\bi) (?=(?:m|ve|ll|d)\b)|(?<=[a-z]n) (?=t\b(?![- ]shirt))|(?<=[a-z]{3})(?<!model) (?=s\b))(?!\w+[-'./]\w)"
+)
 _ENDINGS = {"m": "am", "re": "are", "ve": "have", "d": "would", "ll": "will"}
 _SPELLINGS = {
     "im": "i am",
@@ -123,6 +126,7 @@ def asserted(text: str) -> Iterator[list[Clause]]:
     if _JOKE.search(text):
         return
     masked = _QUOTED.sub(lambda found: '"'.ljust(len(found[0]) - 1) + _closing(found[0]), text)
+    masked = _LOST_APOSTROPHE.sub("'", masked)
     for (start, end), following in pairwise(chain(_sentences(masked), [(0, 0)])):
         if _FRAME.search(masked, start, end):
             return

@@ -44,7 +44,7 @@ _ADVERBS = listed("""
     simply sometimes still usually too totally truly happily lol haha btw
 """)
 _IDIOMS = re.compile(
-    r"(?:as well|any more|any longer|these days|right now|at the moment|part time|full time"
+    r"(?:as well|(?P<lifelong>(?:for )?(?:all (?:of )?my|my (?:whole|entire)) life)|any more|any longer|these days|right now|at the moment|part time|full time"
     r"|(?P<leisure>(?:in|during) my (?:spare|free) time|for fun|as a hobby)|(?P<livelihood>for a living)"
     r"|(?P<sometimes>on (?:the )?weekends|by day|in the (?:evenings|mornings)|every \w+)(?= i )) "
 )
@@ -78,7 +78,7 @@ _EVENTS = listed("moved relocated joined left quit resigned started bought sold 
 _PASSIVES = listed("born raised brought laid fired let made hired promoted")
 _ACQUAINTANCES = listed("friend colleague coworker boss manager neighbor neighbour cousin customer client")
 _OF_KIN = re.compile(
-    r"(?:(?:is|are) (?:an?|from|based|living|working)|are \w+s|lives?|works?|teach(?:es)?|moved|used to|no longer) "
+    r"(?:(?:is|are) (?:an?|from|based|living|working|in the)|are \w+s|lives?|works?|teach(?:es)?|moved|used to|no longer) "
 )
 _EARLIER = listed("in as at back during years long")
 _NOT_NAMES = _EARLIER | listed("""
@@ -138,7 +138,7 @@ def _without_adverbs(words: Words) -> tuple[frozenset[str], Words]:
     at = 0
     while at < len(words):
         word = words[at]
-        idiom = _IDIOMS.match(spelt(words[at : at + 4]))
+        idiom = _IDIOMS.match(spelt(words[at : at + 5]))
         if idiom or (word.text in _ADVERBS and not (word.capital and at and word.told.istitle())):
             adverbs.add((idiom and idiom.lastgroup) or _SAME.get(word.text, word.text))
         else:
@@ -155,7 +155,9 @@ def _with_subject(found: Statement, *, first: bool) -> Statement:
         return found._replace(words=words[1:], plural=opening == "we")
     if opening in ("my", "our"):
         return _owned(found._replace(words=[words[0]._replace(text="my"), *words[1:]], plural=opening == "our"))
-    if re.search(r" (?:is|are) my (?:favorite|preferred|hobby|passion) ", spelt(words)):
+    if re.search(
+        r" (?:is|are) my (?:favorite|preferred|hobby|passion) |^one of my (?:favorite|hobbies) ", spelt(words)
+    ):
         return found
     # Chat drops its "I", but most verbs without one would be orders.
     if first and (opening == "moved" or spelt(words).startswith("love to ")) and (found.adverbs or opening == "love"):

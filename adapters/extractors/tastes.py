@@ -18,13 +18,28 @@ _IDLE_VERBS = listed("""
 """Of "I hate to ask" and "I like to think"."""
 _OF_THE_TALK = listed("""
     answer approach change draft idea look option part plan point proposal reply response result solution sound
-    suggestion version way
+    suggestion version way stuff thing
 """)
 _UNIQUE = listed("""
     beach ocean sea outdoors mountain countryside rain snow cold heat sun theater theatre opera gym dark winter summer
     spring autumn fall zoo ballet dentist
 """)
-_PAIRS = listed("rock_and_roll rhythm_and_blues drum_and_bass fish_and_chips mac_and_cheese macaroni_and_cheese")
+_TITLED = r"(?:\w+ )?(?:movie|film|book|novel|show|series|song|album|band|group|game|musical|play)"
+_NOT_A_TITLE = re.compile(
+    r"(?:an?|about|at|in|on|by|from|not|no|it|that|this|one|my|so|very|too|out|over|any\w*|some\w*|probably|either"
+    r"|called|coming|playing|going|getting|being|touring|ending|releasing|performing|the (?:one|same|first|last)) "
+)
+_ADJECTIVES = listed("""
+    big black blue bright cold cute dark fast fresh green hot large long loud new old quiet red salty short small soft
+    sour spicy strong sweet tall warm white yellow
+""")
+_COMPOUND_VERB = re.compile(
+    r"(?:rock|scuba|sky|ice|roller|figure|horseback|water|jet|snow|mountain|bird|people|line|tap|swing|salsa|cross|fly"
+    r"|window|thrift|binge) (?:climb|dive|skate|ride|ski|bike|watch|dance|stitch|fish|shop|board|blade) "
+)
+_SET_PHRASE = r"(?:sleep(?:ing)? in(?= $| on | and )|giv(?:e|ing) back|spend(?:ing)? time (?:outside|outdoors|alone)) "
+_COUNTABLE = lexicon.PETS - {"fish", "sheep"} | listed("animal book car movie film plant video_game")
+_NOUNS_LIKE_ADJECTIVES = listed("music magic metal animal cereal garlic festival")
 _DEGREES = lexicon.OPINIONS | listed("huge massive lifelong long longtime long-time true loyal new")
 _LINKS = listed("to with in on at for about out")
 
@@ -34,44 +49,72 @@ def objects(words: Words) -> Iterator[str | Literal]:
     while words:
         if words[0].text == "to":
             words = words[1:]
-        found, rest = _activity(words) if words and (infinitive or words[0].text.endswith("ing")) else _thing(words)
+        if re.match(r"go(?:ing)? \w{3,}ing " + r"|\w{4,}ly \w" * infinitive, spelt(words)):
+            words = words[1:]
+        if infinitive and _COMPOUND_VERB.match(spelt(words)):
+            compound = f"{words[0].text} {phrases.gerund(words[1].text)}"
+            words = [words[0]._replace(text=compound.replace(" ", "-"), told=compound), *words[2:]]
+        while len(words) > 2 and words[0].text in _ADJECTIVES and words[1].text == "," and words[2].text.endswith("y"):
+            words = [words[0], *words[2:]]
+        found, rest = _activity(words) if words and (infinitive or phrases.is_gerund(words[0].text)) else _thing(words)
         # What is liked only "when" or "without" something is not simply liked.
         if not found or re.match(r"(?:or|is|are|was|were|has|have|who|that|which|without|not) ", spelt(rest)):
             return
         if re.match(r"(?:when (?:it|they|you|she|he)|for (?:the|this|that)) ", spelt(rest)):
             return
-        if infinitive and not found[0].text.endswith("ing"):
+        if infinitive and not phrases.is_gerund(found[0].text):
             found = [found[0]._replace(told=phrases.gerund(found[0].text)), *found[1:]]
-        yield phrases.thing(found)
         words = phrases.after_joint(rest)
+        yield phrases.thing([*found, *_shared_head(found, words)])
+        if words and not infinitive and phrases.is_action(words):
+            return
         if infinitive and len(found) > 1 and not spelt(words).startswith("to "):
             # In "to eat fish and chips", what follows is no verb.
             return
 
 
+def _shared_head(found: Words, following: Words) -> Words:
+    """The "music" that "electronic and rock music" leaves out."""
+    word, other = phrases.plain(found), phrases.noun(following)[0]
+    adjective = re.fullmatch(r"\w+(?:ic|al|ous|ive|ian|ese|ican)", word) and word not in _NOUNS_LIKE_ADJECTIVES
+    adjective = adjective or (word in _ADJECTIVES and phrases.plain(other[:1]) in _ADJECTIVES)
+    return other[-1:] if adjective and len(other) > 1 and not phrases.is_name(other) else ()
+
+
 def _thing(words: Words) -> tuple[Words, Words]:
-    lead = re.match(r"(?:all (?:(?:kinds|types|sorts) of )?(?!the |of )|the (?:taste|flavou?r) of )?", spelt(words))
+    lead = re.match(
+        r"(?:all (?:(?:kinds|types|sorts) of )?(?!the |of )|the (?:taste|flavou?r) of |most )?", spelt(words)
+    )
     words = words[lead[0].count(" ") :] if lead else words
     found, rest = phrases.noun(words)
     if len(found) == 1 and lead and lead[0] and phrases.number(found[0].text):
         return (), rest
-    if phrases.plain(words[:3]) in _PAIRS:
-        return words[:3], words[3:]
     if not found or phrases.is_a(found, _OF_THE_TALK) or found[0].text in ("one", "option", "version", "plan"):
         return (), rest
     if words[0].text == "the" and found[0].text in ("color", "band", "movie", "film", "show", "book", "game"):
-        return found[1:], rest
-    definite = words[0].text == "the" and not phrases.is_name(found) and not phrases.is_a(found[-1:], _UNIQUE)
-    return () if definite else found, rest
+        return found[1:] if found[0].text == "color" or len(found) != 2 or found[1].capital else found, rest
+    sensed = re.match(r"the (?:smell|sound) of (?!the )", spelt(words))
+    if words[0].text == "the" and not (sensed or phrases.is_name(found) or phrases.is_a(found[-1:], _UNIQUE)):
+        return (), rest
+    if spelt(rest).startswith("about ") and (topic := phrases.noun(rest[1:]))[0]:
+        return [*found, *rest[: len(rest) - len(topic[1])]], ()
+    return found, rest
 
 
 def _activity(words: Words) -> tuple[Words, Words]:
     """A verb with its object: "listening to jazz"."""
     if re.match(r"be(?:ing)? (?:outdoors|outside|alone|late|active) ", spelt(words)):
         return words[:2], words[2:]
-    if words[0].text in _IDLE_VERBS or not phrases.noun(words[:1])[0]:
+    line = spelt(words)
+    if fixed := re.match(_SET_PHRASE, line):
+        return words[: fixed[0].count(" ")], words[fixed[0].count(" ") :]
+    plain = re.match(r"try(?:ing)? new |do (?:\w+s|yoga|art) ", line)
+    if (words[0].text in _IDLE_VERBS and not plain) or not phrases.noun(words[:1])[0]:
         return (), words
-    start = 1 + (len(words) > 1 and words[1].text in _LINKS)
+    if re.match(r"\S+ (?:a (?:look|\w+ ,)|up (?:with|as|to)) ", line):
+        return (), words
+    start = 1 + bool(re.match(r"spend(?:ing)? time ", line))
+    start += len(words) > start and words[start].text in _LINKS
     own = re.match(r"(?:my (?:own )?)?", spelt(words[start:]))
     found, rest = phrases.noun(words[start + (own[0].count(" ") if own else 0) :])
     if found and spelt(rest).startswith("about ") and (topic := phrases.noun(rest[1:]))[0]:
@@ -86,8 +129,8 @@ def _activity(words: Words) -> tuple[Words, Words]:
 
 
 @rule(
-    r"(?:ever )?(?:like|love|enjoy|adore)|am (?:into|fond of|passionate about|obsessed with|crazy about|keen on)"
-    r"|have a passion for|am a sucker for"
+    r"(?:ever )?(?:like|love|enjoy|adore)|am (?:into|(?:very )?fond of|passionate about|obsessed with|crazy about|keen on)"
+    r"|have a (?:passion|love) for|am a sucker for"
     r"|am an? (?:\S+ )?(?:fan|lover) of"
 )
 def _likes(match: Match) -> Iterator[Finding]:
@@ -99,7 +142,7 @@ def _likes(match: Match) -> Iterator[Finding]:
 
 
 @rule(
-    r"(?:ever )?(?:hate|dislike|detest|despise|loathe)|can not (?:stand|bear)|have never (?:liked|enjoyed)"
+    r"(?:ever )?(?:hate|dislike|detest|despise|loathe)|can not (?:stand|bear)|(?:have )?never (?:liked|enjoyed)"
     r"|my least favorite \w+ is"
 )
 def _dislikes(match: Match) -> Iterator[Finding]:
@@ -130,26 +173,69 @@ def _taste(predicate: str, opposite: str, value: str | Literal) -> Iterator[Find
     yield Finding("end", opposite, value, if_known=True)
 
 
-@rule(r"am an?(?: big| huge| massive| avid| lifelong| die-?hard)?(?=(?: \S+){1,3} (?:fan|lover) )")
+@rule(r"am an?(?: big| huge| massive| avid| lifelong| die-?hard)?(?=(?: \S+){1,3} (?:fan|lover|buff) )")
 def _fan(match: Match) -> Iterator[Finding]:
     found = phrases.noun(match.rest)[0]
-    if len(found) > 1 and found[-1].text in ("fan", "lover") and found[0].text not in _DEGREES:
-        yield Finding("add", "likes", phrases.thing(found[:-1]))
+    if len(found) > 1 and found[-1].text in ("fan", "lover", "buff") and found[0].text not in _DEGREES:
+        liked = phrases.thing(found[:-1])
+        yield Finding("add", "likes", Literal(f"{liked}s") if str(liked) in _COUNTABLE else liked)
+
+
+@rule(r"am an? (?:\w+ )?(dog|cat) person")
+def _partial_to(match: Match) -> Iterator[Finding]:
+    yield Finding("add", "likes", Literal(f"{match.groups[0]}s"))
 
 
 @rule(
-    r"my (?:all-time |all time |two |three )?favorite (?:(?:kind|type|sort|genre) of )?"
-    r"((?:\w+ )?\w+?)(?: to \w+| of all time)? (is|are)"
+    r"my (?:all-time |all time |two |three |absolute )?favorite (?:(?:kind|type|sort|genre) of )?"
+    r"(time of (?:the )?year|(?:\w+ ){0,2}?\w+?)( to \w+)?(?: of all time| ever| in (?:the world|school))? (is|are)"
 )
 def _favourite(match: Match) -> Iterator[Finding]:
+    kind, purpose, verb = match.groups
     words = match.rest[1:] if phrases.told(match.rest[:1]) == "the" else match.rest
-    yield from _favourites(match.groups[0], list(objects(words)), several=match.groups[1] == "are")
+    if re.search(r"\b(?:of|in|about|that|i|you) ", f"{kind} ") and not kind.startswith("time "):
+        return
+    if verb == "is" and re.fullmatch(_TITLED, kind):
+        yield from _favourites(kind, list(_title(match)), several=False)
+        return
+    if words and purpose == " to do" and words[0].text != "to":
+        words = [words[0]._replace(text="to", told="to"), *words]
+    values = list(objects(words))
+    if verb == "is" and len(values) == 2 and phrases.plain(words) == f"{values[0]} and {values[1]}":
+        values = [phrases.literal(words)]
+    yield from _favourites(kind, values, several=verb == "are")
 
 
-@rule(r"(?=(?:\S+ ){1,5}(?:is|are) my (?:favorite|preferred) (?:\w+ ){0,2}(?:of all time )?$)\S+")
+@rule(r"one of my (?:favorite (?:\w+ )?\w+s(?: to \w+)?|(hobbies)) is")
+def _among_favourites(match: Match) -> Iterator[Finding]:
+    if not re.search(r" (?:part|memorie|moment|way|feature)s ", spelt(match.statement.words[:6])):
+        titled = re.match(rf"one of my favorite {_TITLED}s is ", spelt(match.statement.words))
+        for value in _title(match) if titled else objects(match.rest):
+            yield Finding("add", "hobby" if match.groups[0] else "likes", value)
+
+
+def _title(match: Match) -> Iterator[str | Literal]:
+    """A title may have any words, so it runs to the end of its clause, or to its last capital."""
+    ends = (at for at, word in enumerate(match.rest) if word.text in (",", "by", "which", "because", "-", "("))
+    words = match.rest[: next(ends, None)]
+    if words and words[0].capital:
+        last = max(at for at, word in enumerate(words) if word.capital or word.text.isdigit())
+        if all(word.capital or len(word.text) < 5 for word in words[:last]):
+            yield phrases.told(words[: last + 1])
+    elif not _NOT_A_TITLE.match(spelt(words)):
+        if match.statement.lower_case and 0 < len(words) < 8 and all(word.text[0].isalnum() for word in words):
+            yield phrases.literal(words)
+        else:
+            yield from objects(words[1:] if spelt(words).startswith("the ") else words)
+
+
+@rule(r"(?=(?:\S+ ){1,5}(?:is|are) my (?:favorite|preferred) (?:time of year |(?:\w+ ){0,2})(?:of all time )?$)\S+")
 def _favourite_last(match: Match) -> Iterator[Finding]:
     words = match.statement.words
     verb = next(at for at, word in enumerate(words) if word.text in ("is", "are"))
+    if phrases.plain(words[:2]) == "the color" and verb > 2:
+        yield from _favourites("color", [phrases.literal(words[2:verb])], several=False)
+        return
     found, rest = phrases.noun([words[0]._replace(told=words[0].text), *words[1:verb]])
     if found and not rest:
         named = verb > 1 and phrases.is_name(words[:verb])
@@ -163,11 +249,12 @@ def _favourites(kind: str, values: list[str | Literal], *, several: bool) -> Ite
     if kind in ("thing", "one", "part", "way") or kind in _OF_THE_TALK:
         yield from (Finding("add", "likes", value) for value in values if kind == "thing")
         return
-    if kind in ("hobby", "pastime"):
+    kind = "season" if re.fullmatch(r"time of (?:the )?year", kind) else kind
+    if kind in ("hobby", "pastime", "past time", "pass time"):
         yield from (Finding("add", "hobby", value) for value in values)
         return
     op: Op = "add" if several or len(values) > 1 else "set"
     yield from (Finding(op, FAVOURITE + kind.replace(" ", "_"), value) for value in values)
 
 
-RULES = (_prefers, _likes, _dislikes, _cares, _fears, _fan, _favourite, _favourite_last)
+RULES = (_prefers, _likes, _dislikes, _cares, _fears, _fan, _partial_to, _favourite, _among_favourites, _favourite_last)

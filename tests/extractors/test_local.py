@@ -134,6 +134,58 @@ I love rock and roll. => add likes 'rock and roll'
 I don't care for opera. => add dislikes 'opera'
 I'm terrified of spiders. => add fears 'spiders'
 I don't really like horror films. => add dislikes 'horror films'
+i don t like crowds and i m a nurse => add dislikes 'crowds'; add job 'nurse'
+i like to sing in the shower => add likes 'singing in the shower'
+i like to ice skate => add likes 'ice skating'
+i like to occasionally drink wine => add likes 'drinking wine'
+i like to go fishing => add likes 'fishing'
+i love spending time with my family => add likes 'spending time with my family'
+i like black and white movies => add likes 'black and white movies'
+i like movies about space => add likes 'movies about space'
+i love italian and mexican food => add likes 'italian food'; add likes 'mexican food'
+i love hot, spicy food => add likes 'hot spicy food'
+i like beer and watch football => add likes 'beer'
+i love the beach and surf every day => add likes 'beach'
+i like pizza best => add likes 'pizza'
+i am an animal lover => add likes 'animals'
+i am a cat person => add likes 'cats'
+my favorite book is to kill a mockingbird => set favorite_book 'to kill a mockingbird'
+My favorite book is Pride and Prejudice. => set favorite_book Pride and Prejudice
+my favorite food is beans and rice => set favorite_food 'beans and rice'
+my favorite thing to do is read => add likes 'reading'
+winter is my favorite time of year => set favorite_season 'winter'
+the color red is my favorite => set favorite_color 'red'
+one of my hobbies is painting => add hobby 'painting'
+i have a fear of dogs => add fears 'dogs'
+i have a lot of cats => add has_pet 'cats'
+i have two dogs named salt and pepper => add has_pet 'two dogs named salt and pepper'
+i have an identical twin => add siblings 'identical twin'
+i have a 5 year old => add children '5 year old child'
+i am an only child => add siblings 'none (only child)'
+i own my own business => add owns 'business'
+i just got a new car => add owns 'new car'
+i am a college student studying biology => add school_status 'college student'
+i am in the third grade => add school_status 'third grade student'
+i am studying to be a nurse => add school_status 'student nurse'
+i am working on my masters degree => add school_status 'master's student'
+i never finished college => add school_status 'did not finish college'
+i am married to a doctor => set marital_status 'married'
+i am a famous painter => add job 'painter'
+i love being a teacher => add job 'teacher'
+i am the manager of a shoe store => add job 'shoe store manager'
+i sell cars => add job 'selling cars'
+i play poker for a living => add job 'playing poker'
+i work at a zoo feeding lions => add workplace 'zoo'
+i work at best buy => set works_at best buy
+i work from home => add workplace 'home'
+i work construction => add works_in 'construction'
+my parents are both teachers => add parents_job 'teacher'
+i have lived in texas all my life => set lives_in texas
+i live in the suburbs of chicago => set lives_in chicago
+i live with my girlfriend => set household 'with my girlfriend'
+i watch a lot of anime => add hobby 'watching anime'
+i go to the gym every day => add hobby 'going to the gym'
+Omar Haddad lives in Utrecht. => set Omar Haddad lives_in Utrecht
 """
 
 NOT_STATED = """
@@ -175,6 +227,10 @@ I accepted a job at Google. | I got a job at Google, starting in September. | I'
 I go to Duke for my treatment. | We moved to Frankfurt for lower latency. | I'm playing tennis at 5.
 I love waiting on hold. | I like blue for the header. | I have 30 kids in my class. | I live in Building C.
 I'm not at Globex anymore. | I'm at Globex. | I almost left Acme. | I haven't left Acme yet. | I left Acme a voicemail.
+i live on coffee | i live in yoga pants | i was raised on junk food | i live by the golden rule | i am from out of town
+i take online classes | i collect dust | i travel a lot for work | i work for a living | i work at a job i hate
+i am a war vet | i have five grand kids | i have a brother in law | i got a taxi | my favorite band is coming to town
+I'm working from home today. | I'm only a child. | I work in the garage on weekends. | I love creating a safe, warm home.
 My husband died laughing. | I'm in a relationship with a vendor.
 My plan is to leave. | J'habite à Lyon. | 東京に住んでいます | ... | I | my | I am | I love | I moved to
 """
@@ -228,6 +284,11 @@ def test_what_is_not_a_stated_fact_yields_nothing():
 
 def test_known_facts_fill_in_what_a_turn_leaves_out_and_are_cited_for_it():
     assert {each: lines(extract(each, facts=KNOWN)) for each in table(WITH_CONTEXT)} == table(WITH_CONTEXT)
+
+
+def test_the_engagement_of_someone_who_is_married_is_no_change():
+    assert extract("We got engaged last March.").candidates
+    assert not extract("We got engaged last March.", facts=[("marital_status", Literal("married"))]).candidates
 
 
 def test_there_is_not_guessed_among_two_employers_nor_from_another_authors_facts():
