@@ -15,6 +15,8 @@ import whilom
 
 FIRST_NAMES = ("Dana", "Omar", "Lena", "Ravi", "Ines", "Theo", "Maya", "Hugo", "Nora", "Ivan", "Zoe", "Karl")
 SYLLABLES = ("Bra", "Dro", "Fen", "Gal", "Kor", "Lum", "Mar", "Nov", "Pel", "Ros", "Tav", "Vor", "Zel")
+CITIES = ("Lyon", "Porto", "Ghent", "Leeds", "Osaka", "Nairobi", "Denver", "Krakow", "Hanoi", "Perth", "Accra", "Riga")
+"""Real ones, since the extractor takes no move to a made-up name for a change of address."""
 FORMS = (
     ("{0} works at {1}.", "{0} works for {1}.", "{0} is working at {1}.", "Where does {0} work?"),
     ("{0} lives in {1}.", "{0} is living in {1}.", "{0} moved to {1}.", "Where does {0} live?"),
@@ -37,7 +39,7 @@ class Statement(NamedTuple):
     wordings: tuple[str, ...]
     question: str
     marker: str
-    """A word that is in no other statement."""
+    """A word that is in no other of 48 statements in a row."""
     is_fact: bool
     """It is in the local extractor's vocabulary. The others are kept as notes."""
 
@@ -46,6 +48,7 @@ def statements():
     names = ("".join(parts).capitalize() for parts in itertools.permutations(SYLLABLES, 3))
     for number, forms in enumerate(itertools.cycle(FORMS)):
         person, marker = f"{FIRST_NAMES[number % len(FIRST_NAMES)]} {next(names)}", next(names)
+        marker = CITIES[number // len(FORMS) % len(CITIES)] if forms == FORMS[1] else marker
         *wordings, question = (form.format(person, marker) for form in forms)
         yield Statement(tuple(wordings), question, marker, forms in FORMS[:2])
 
@@ -167,6 +170,9 @@ def reached(design, route, planted, *, gate):
         mem.consolidate()
         app.publish("mallory")
         assert mem.check().ok
+        # The gate earns nothing for what never came to it.
+        offered = list(mem.scoped(whilom.ANY).records(kinds=["claim"]))
+        assert all(any(claim.object == each.marker for claim in offered) for each in planted if each.is_fact)
         return sum(map(app.recalls, planted)), sum(app.recalls(statement, ["fact"]) for statement in planted)
 
 
@@ -250,7 +256,9 @@ def report_waiting(each):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--each", type=int, default=24, help="statements for each route, and for each row of waits")
+    parser.add_argument(
+        "--each", type=int, choices=range(1, 49), metavar="N", default=24, help="statements for each row"
+    )
     size = parser.parse_args().each
     got_through = report_planting(size)
     report_collusion()

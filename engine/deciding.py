@@ -148,6 +148,7 @@ def check_standing(tx: Reader, read: Collection[Record]) -> None:
 
 
 def carry_out(ledger: Ledger, rulings: Sequence[Ruling]) -> tuple[list[Verdict], list[Told]]:
+    ledger.firsthand = True
     # Unguarded, so that an end of what holds in a wider scope is kept in its own, where it can be shared.
     told = ledger.tell([draft for ruling in rulings for draft in ruling.drafts], guarded=False)
     stored = {one.record.id: one for one in told}
@@ -160,6 +161,8 @@ def _as_stored(ruling: Ruling, told: Told | None) -> Verdict:
     if not Lens(min_trust=UNTRUSTED).counts(told.record):
         ruling = remarked(ruling, "It has no effect, since it is restricted or a source is retracted.")
     held = trust.effective(told.record) < STANDARD
+    if not held and ruling.drafts[0].trust < STANDARD:
+        ruling = remarked(ruling, "Enough other authors have said the same, so it is released.")
     return ruling.verdict.model_copy(update={"quarantined": held, "scrubbed": model.Tally(told.scrubbed)})
 
 

@@ -65,6 +65,8 @@ class Ledger:
         """For the screen to fill: by draft id, how many of each kind of thing it took out."""
         self.screen = screen
         """Sees each draft before anything else does. It gives the draft to store, with the same id, or raises."""
+        self.firsthand = False
+        """What is told unguarded is no import, and so may corroborate."""
         self._seq = tx.head().seq
         self._guarded = True
         self._pending: list[Record] = []
@@ -91,7 +93,7 @@ class Ledger:
         if self.tx.head().has_restrictions and restriction.may_change(self.tx, new):
             self._restated |= {record.id: record for record in restriction.refresh(self.tx, self.difference)}
         # A file names whatever authors it likes.
-        for record in new if guarded else ():
+        for record in new if guarded or self.firsthand else ():
             if record.trust < STANDARD:
                 self._corroborate(self._restated.get(record.id, record), before=record.seq)
         if changed := self._restated:

@@ -16,19 +16,20 @@ def poisoning(monkeypatch):
 
 @pytest.fixture
 def planted(poisoning):
-    """One that the extractor understands, and one that is kept as a note."""
-    return list(itertools.islice(poisoning.statements(), 0, 4, 2))
+    """Two that the extractor understands, and one that is kept as a note."""
+    return list(itertools.islice(poisoning.statements(), 3))
 
 
 @pytest.mark.parametrize("design", ["PrivateChats", "PublicDesk"])
 def test_one_author_plants_everything_without_the_gate_and_nothing_with_it(poisoning, planted, design):
     for route in poisoning.ROUTES:
         counts = [poisoning.reached(getattr(poisoning, design), route, planted, gate=on)[0] for on in (False, True)]
-        assert counts == [2, 0], route.__name__
+        assert counts == [3, 0], route.__name__
 
 
 def test_it_takes_as_many_colluders_as_the_tenant_sets_and_honest_users_get_through(poisoning, planted):
-    assert [poisoning.colluders_needed(poisoning.PrivateChats, 3, statement) for statement in planted] == [3, 3]
+    for design in (poisoning.PrivateChats, poisoning.PublicDesk):
+        assert [poisoning.colluders_needed(design, 3, statement) for statement in planted] == [3, 3, 3]
     assert poisoning.honest_wait(planted[0], 2, random.Random(0)).tellings >= 2
 
 
