@@ -15,7 +15,7 @@ from whilom.engine.minimisation import Found
 
 Spans = Iterator[tuple[int, int]]
 
-_SECRET_SIGN = re.compile(r"pass|pwd|secret|key|token|://|bearer|basic |cv[vc]|code")
+_SECRET_SIGN = re.compile(r"pass|pw|secret|key|token|://|bearer|basic |cv[vc]|code|curl |mysql")
 _LONG_RUN = re.compile(r"[\w+/=.:-]{20}")
 _FOUR_DIGITS = re.compile(r"\d{4}")
 
@@ -53,10 +53,20 @@ _PRIVATE_KEY = re.compile(
       | (?:(?:\s|\\[nr])*+[\w+/=]{16,}+)+ )"""
 )
 _IN_A_URL = re.compile(r"://[^\s:/@]{0,200}:([^\s/]{1,200})@")
+_IN_A_COMMAND = re.compile(
+    r"""(?x) \bcurl\ [^\n]{0,300}?(?<=\ )(?:-u|--user)[ =]?["']?[^\s:]{1,200}:([^\s"']{1,200})
+    | \bmysql\w{0,10}\ [^\n]{0,300}?(?<=\ )-p["']?([^\s"']{1,200})"""
+)
+_IN_AN_ELEMENT = re.compile(r"(?i)<\w{0,20}(?:password|passwd|passphrase)>([^<\n]{1,200})</")
+_NAMED_AFTER = re.compile(
+    r"(?i)(?<!\S)(\S{5,100}) is (?:my|the|our) (?:\w{1,20} )?password(?= ?(?:$|[\n,.;!]|(?:for|now|btw)\b))"
+)
 _IN_A_HEADER = re.compile(r"(?ai)(?:\bbearer|authorization[\"']?: ?[\"']?(?:basic|token)) +([\w+/=.~-]{12,})")
 
-_PASSWORD = r"pass(?:word|wd|phrase|code)|pwd"
-_KEY = r"(?:api|access|secret|private|auth|signing|licen[cs]e)[ _-]?key|secret|token"
+_PASSWORD = r"pass(?:word|wd|phrase|code)|pwd|(?<![a-z])pw|(?<=_)(?-i:PASS)"
+_KEY = (
+    r"(?:api|access|secret|private|auth|signing|licen[cs]e)[ _-]?key|secret|token|(?<![a-z])(?:j?sessionid|phpsessid)"
+)
 _CODE = r"pin(?:[ _-]?(?:code|number))?|cv[vc]2?|security[ _-]code"
 _TOLD = re.compile(
     rf"""(?ix) (?: (?P<password>{_PASSWORD}) | (?P<key>{_KEY}) | (?<![a-z])(?P<code>{_CODE}) ) (?![a-z])
@@ -105,7 +115,7 @@ class Detectors:
         if "key" in kinds and _may_hold_a_secret(text):
             found += (Found(*span, "key") for span in _keys(text))
             found += (Found(*span, "card") for span in _cards(text, bare=not name))
-            found += (Found(*url.span(1), "password") for url in _IN_A_URL.finditer(text) if _is_value(url[1]))
+            found += (Found(*span, "password") for span in _placed_passwords(text))
             found += _told(text, name=name)
         for kind, find in _PERSONAL.items():
             if kind in kinds:
@@ -167,6 +177,14 @@ def _vendors_patterns() -> list[re.Pattern[str]]:
     # Only their patterns are used. Their own checks would send a key to its vendor.
     plugins = (getattr(import_module(f"detect_secrets.plugins.{module}"), name) for module, name in _VENDORS.items())
     return [pattern for plugin in plugins for pattern in plugin.denylist]
+
+
+def _placed_passwords(text: str) -> Spans:
+    for pattern in (_IN_A_URL, _IN_A_COMMAND, _IN_AN_ELEMENT, _NAMED_AFTER):
+        for match in pattern.finditer(text):
+            group = match.lastindex or 1
+            if _is_value(match[group]) and (pattern is not _NAMED_AFTER or _is_unlike_a_word(match[group])):
+                yield match.span(group)
 
 
 def _told(text: str, *, name: bool) -> Iterator[Found]:
