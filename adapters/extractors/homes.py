@@ -65,7 +65,11 @@ def _is_person(match: Match) -> bool:
 def _within(match: Match, words: Words) -> tuple[Words, str | None]:
     """A kind of home or of setting, and the place that it is in: "a flat in Lyon"."""
     found, rest = phrases.noun(words)
-    if phrases.is_name(found) or not phrases.is_a(found, lexicon.DWELLINGS | lexicon.SETTINGS) or found[0].text == "out":
+    if (
+        phrases.is_name(found)
+        or not phrases.is_a(found, lexicon.DWELLINGS | lexicon.SETTINGS)
+        or found[0].text == "out"
+    ):
         return (), None
     return found, place(match, rest[1:], sure=True)[0] if spelt(rest).startswith("in ") else None
 

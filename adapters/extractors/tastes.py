@@ -129,7 +129,8 @@ def _activity(words: Words) -> tuple[Words, Words]:
 
 
 @rule(
-    r"(?:ever )?(?:like|love|enjoy|adore)|am (?:into|(?:very )?fond of|passionate about|obsessed with|crazy about|keen on)"
+    r"(?:ever )?(?:like|love|enjoy|adore)"
+    r"|am (?:into|(?:very )?fond of|passionate about|obsessed with|crazy about|keen on)"
     r"|have a (?:passion|love) for|am a sucker for"
     r"|am an? (?:\S+ )?(?:fan|lover) of"
 )

@@ -230,8 +230,8 @@ I'm not at Globex anymore. | I'm at Globex. | I almost left Acme. | I haven't le
 i live on coffee | i live in yoga pants | i was raised on junk food | i live by the golden rule | i am from out of town
 i take online classes | i collect dust | i travel a lot for work | i work for a living | i work at a job i hate
 i am a war vet | i have five grand kids | i have a brother in law | i got a taxi | my favorite band is coming to town
-I'm working from home today. | I'm only a child. | I work in the garage on weekends. | I love creating a safe, warm home.
-My husband died laughing. | I'm in a relationship with a vendor.
+I'm working from home today. | I'm only a child. | I work in the garage on weekends.
+I love creating a safe, warm home. | My husband died laughing. | I'm in a relationship with a vendor.
 My plan is to leave. | J'habite à Lyon. | 東京に住んでいます | ... | I | my | I am | I love | I moved to
 """
 
