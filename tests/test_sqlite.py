@@ -173,3 +173,13 @@ def test_no_statement_is_planned_again_for_other_values(path, monkeypatch):
             mem.record(mem.set("Acme", "plan", plan).id)
             counts.append(len(planned))
     assert counts[0] == counts[2] > 0
+
+
+def test_a_large_write_has_a_large_cache_and_gives_it_back(path, monkeypatch):
+    connections, sizes = [], []
+    monkeypatch.setattr(apsw, "connection_hooks", [connections.append])
+    path.with_name("rows.csv").write_text("subject,predicate,object\n" + "".join(f"s{n},p,o\n" for n in range(1_000)))
+    with whilom.open(path) as mem:
+        (db,) = connections
+        mem.import_file(path.with_name("rows.csv"), progress=lambda *_: sizes.append(db.pragma("cache_size")))
+    assert sizes[0] == sizes[-1] > min(sizes)

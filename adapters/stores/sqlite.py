@@ -10,7 +10,7 @@ from pathlib import Path
 
 import apsw
 
-from whilom.adapters.stores.sqlite_rows import Rows
+from whilom.adapters.stores.sqlite_rows import USUAL_CACHE, Rows
 from whilom.engine.errors import FormatError, StoreError, UnavailableError
 from whilom.engine.ports import FORMAT, Reader, Scrub, T, Writer
 
@@ -20,7 +20,7 @@ PRAGMAS = (
     "synchronous = FULL",
     "fullfsync = ON",
     "secure_delete = ON",
-    "cache_size = -131072",
+    USUAL_CACHE,
     f"journal_size_limit = {2**26}",
 )
 
@@ -188,7 +188,7 @@ class SqliteStore:
     def _run(self, tenant: str, work: Callable[[Rows], T], writing: bool) -> T:
         # Spelt out, since `_connection` and `_transaction` together take as long as a lookup.
         try:
-            db = self._borrow()
+            db, rows = self._borrow(), None
             try:
                 db.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
                 result = work(rows := Rows(db, tenant, writing))
@@ -200,6 +200,8 @@ class SqliteStore:
                 try:
                     if db.in_transaction:
                         db.execute("ROLLBACK")
+                    if rows and rows.large:
+                        db.execute(f"PRAGMA {USUAL_CACHE}")
                 finally:
                     self._give_back(db)
         except apsw.Error as error:

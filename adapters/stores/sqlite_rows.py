@@ -17,6 +17,10 @@ def _marks(columns: Collection[object]) -> str:
     return ", ".join("?" * len(columns))
 
 
+# A commit that has split a page walks the whole cache, so only a transaction of many rows gets a large one.
+USUAL_CACHE, LARGE_CACHE = "cache_size = -16384", "cache_size = -131072"
+_MANY_ROWS = 1_000
+
 _SEQ_BITS = 40
 _WORDS_WAIT = 64
 _RECORD = ", ".join((*Record._fields[:-1], *State._fields))
@@ -70,6 +74,7 @@ class Rows:
             head[position] = head[position] != 0
         self._head = self._stored_head = tuple.__new__(Head, head)
         self._base = self._tenant << _SEQ_BITS
+        self.large = False
 
     def finish(self) -> None:
         """Stores the head, which a write changes several times."""
@@ -240,6 +245,9 @@ class Rows:
         self._each("DELETE FROM items WHERE (tenant, shelf, key) = (?, ?, ?)", gone)
 
     def _each(self, sql: str, rows: Sequence[tuple[object, ...]]) -> None:
+        if len(rows) >= _MANY_ROWS and not self.large:
+            self.large = True
+            self._db.execute(f"PRAGMA {LARGE_CACHE}")
         if rows:
             self._db.executemany(sql, rows)
 

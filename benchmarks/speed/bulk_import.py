@@ -12,6 +12,7 @@ import whilom
 from benchmarks import harness
 from benchmarks.speed import accounts, bare
 from benchmarks.speed.lines import Figure, Ratio
+from whilom.adapters.stores.sqlite_rows import LARGE_CACHE
 
 # Each table's rows in the order in which the file gives them.
 ROWS = {
@@ -69,7 +70,7 @@ def _insert(ours, theirs):
     """Only the inserts and their one commit are timed."""
     whilom.open(theirs).close()
     with bare.connect(ours) as source, bare.connect(theirs) as db:
-        db.execute("BEGIN")
+        db.execute(f"PRAGMA {LARGE_CACHE}; BEGIN")
         took = 0
         for table, select in ROWS.items():
             rows = source.execute(select).fetchall()
