@@ -86,9 +86,10 @@ class _Load:
             progress((done := done + sum(map(len, slots))) // 3)
         restricted = False
         for page in pages:
+            # The edges take about a third of the time.
+            progress(count // 3 + page.start * 2 // 3)
             tx.add_records(records := [self._record(at, self._state(at)) for at in page])
             restricted = restricted or (tx.head().has_restrictions and restriction.may_change(tx, records))
-            progress(count // 3 + page.stop * 2 // 3)
         self._ledger.written += self._ids
         if restricted:
             restriction.refresh(tx, Difference())
