@@ -44,7 +44,7 @@ def test_a_run_of_some_rows_keeps_the_others_last_results(speed, command, tmp_pa
     assert speed("results").machine() in page
     assert page.startswith("Before.\n")
     assert page.endswith("\nAfter.\n")
-    assert (tmp_path / "speed.png").read_bytes().startswith(b"\x89PNG")
+    assert all(f">{work}<" in (tmp_path / "speed.svg").read_text(encoding="utf-8") for work in ("look", "new"))
 
 
 def test_neither_a_quick_run_nor_a_failed_row_reaches_the_page(speed, command, capsys):

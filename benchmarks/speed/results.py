@@ -62,7 +62,7 @@ def publish(file=FILE, page=PAGE):
         taken.setdefault((run["day"], run["machine"]), []).append(f"`{row}` ({run['seconds']} s)")
     parts = []
     if ratios:
-        plot.draw(ratios, picture := page.with_suffix(".png"))
+        plot.draw(ratios, picture := page.with_suffix(".svg"))
         parts += [f"![Each ratio of the table below, against its target]({picture.name})"]
         parts += [table(HEADING, (line.cells() for line in ratios))]
     if figures:

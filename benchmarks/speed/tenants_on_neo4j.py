@@ -13,7 +13,7 @@ def measure(quick):
     def timings():
         with sides.ours(uri, auth) as side:
             sides.fill(side, facts)
-            return tenants.timings((side,), facts, 30 if quick else 300)
+            return tenants.timings((side,), facts, 30 if quick else 150)
 
     timings()
     before = timings()
