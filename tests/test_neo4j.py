@@ -12,6 +12,7 @@ import whilom
 from support.ticks import objects, utc
 from whilom.adapters.stores.neo4j_writes import RECENT
 from whilom.engine import erasing
+from whilom.engine.records import Match
 
 
 @pytest.fixture
@@ -20,9 +21,14 @@ def place(make_place):
 
 
 @pytest.fixture
-def cypher(place):
+def driver(place):
     with GraphDatabase.driver(place.location, auth=place.auth, notifications_min_severity="OFF") as driver:
-        yield lambda query: [tuple(row) for row in driver.execute_query(query, tenant=place.tenant).records]
+        yield driver
+
+
+@pytest.fixture
+def cypher(place, driver):
+    return lambda query: [tuple(row) for row in driver.execute_query(query, tenant=place.tenant).records]
 
 
 def test_plain_cypher_answers_as_of(mem, cypher):
@@ -143,7 +149,29 @@ def test_a_lookup_is_one_statement_and_sees_what_another_process_wrote(place, se
     assert objects(mem.facts("Acme", "plan")) == ["Pro"]
 
 
-def test_no_statement_scans_or_starts_from_an_index_that_other_tenants_share(place, mem, sent):
+def steps(plan):
+    return [plan, *(step for child in plan.get("children", ()) for step in steps(child))]
+
+
+def test_a_page_reads_no_further_than_its_end(driver, mem, sent):
+    with mem.batch() as batch:
+        for number in range(100, 400):
+            batch.set(f"Account {number}", "plan", "Pro")
+
+    def pages(tx):
+        matches = (Match(), Match(predicate="p:plan", scope="{}"), Match(object="e:pro", since=0))
+        found = [tx.pairs(m, told=told, after=("e:account 101", "p:plan"), limit=2) for m in matches for told in (0, 1)]
+        return found, len(tx.records("all", after=1, limit=2))
+
+    sent.clear()
+    page = [("e:account 102", "p:plan"), ("e:account 103", "p:plan")]
+    assert mem._connection.store.read(mem.tenant, pages) == ([page] * 6, 2)
+    for text, given in list(sent):
+        profile = driver.execute_query(f"PROFILE {text}", given).summary.profile
+        assert sum(step["dbHits"] for step in steps(profile)) < 150, text
+
+
+def test_no_statement_scans_or_starts_from_an_index_that_other_tenants_share(driver, mem, sent):
     call = mem.remember("Priya moved.", author="Priya", session="s1", key="call")
     for year in range(2020, 2023):
         mem.set("Priya", "city", f"City {year}", valid_from=year, sources=[call.id])
@@ -152,11 +180,7 @@ def test_no_statement_scans_or_starts_from_an_index_that_other_tenants_share(pla
     assert all((mem.facts(), mem.facts(predicate="city"), mem.facts(object="City 2022"), mem.history("Priya")))
     assert mem.verify(mem.erase(subject="Priya")).ok
 
-    def steps(plan):
-        return [plan, *(step for child in plan.get("children", ()) for step in steps(child))]
-
-    with GraphDatabase.driver(place.location, auth=place.auth, notifications_min_severity="OFF") as driver:
-        plans = [driver.execute_query(f"EXPLAIN {text}", given).summary.plan for text, given in dict(sent).items()]
+    plans = [driver.execute_query(f"EXPLAIN {text}", given).summary.plan for text, given in dict(sent).items()]
     starts = [step for plan in plans for step in steps(plan) if re.search("Scan|Seek", step["operatorType"])]
     assert len(starts) > 30
     for start in starts:

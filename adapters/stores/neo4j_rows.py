@@ -28,10 +28,13 @@ def _micros(time: str) -> str:
     return f"{time}.epochMillis * 1000 + {time}.microsecond % 1000"
 
 
-_TERMS = {"object": "r.object_term", "replacing": "r.replacing_term"}
-_RECORD = "[{}]".format(
-    ", ".join(_micros(f"r.{f}") if f in TIMES else _TERMS.get(f, f"r.{f}") for f in Record._fields[:-1] + State._fields)
-)
+def _column(field: str) -> str:
+    stored = f"p.{field}_term" if field in ("object", "replacing") else f"p.{field}"
+    return _micros(stored) if field in TIMES else stored
+
+
+# Reading all of a node's properties takes a third as long as looking each one up.
+_RECORD = f"[p IN [properties(r)] | [{', '.join(map(_column, Record._fields[:-1] + State._fields))}]][0]"
 _START = f"coalesce({_micros('r.valid_from')}, {UNKNOWN})"
 _NAME = "[n.key, n.name, n.seq, n.trusted]"
 _EDGE = f"""[r.subject_key, r.predicate_key, {_START}, r.object_key, r.scope,
@@ -193,11 +196,15 @@ class Rows:
             yield from self._run(f"UNWIND $rows AS m {pattern} RETURN [m[-1], {columns}] AS row", few=few, rows=rows)
 
     def pairs(self, match: Match, *, told: bool, after: tuple[str, str], limit: int) -> list[tuple[str, str]]:
-        cypher = f"""WITH $match AS m {_pattern(match, told)}
-            AND r.subject_key >= $subject AND (r.subject_key > $subject OR r.predicate_key > $predicate)
-            WITH DISTINCT r.subject_key AS subject, r.predicate_key AS predicate
-            ORDER BY subject, predicate LIMIT $limit RETURN [subject, predicate]"""
-        rows = self._run(cypher, match=list(match), subject=after[0], predicate=after[1], limit=limit)
+        # In the index's own order, so that a page ends its seek. With OR in place of CASE it would be two seeks.
+        indexed = _index(match, told)
+        order = indexed[: max(map(indexed.index, ("subject_key", "predicate_key"))) + 1]
+        pattern = _pattern(match, told).replace("r.subject_key IS NOT NULL", "r.subject_key >= $subject")
+        cypher = f"""{pattern.replace("m[", "$match[")}
+            AND CASE WHEN r.subject_key = $subject THEN r.predicate_key > $predicate ELSE r.subject_key > $subject END
+            WITH DISTINCT {", ".join(f"r.{field} AS {field}" for field in order)}
+            ORDER BY {", ".join(order)} LIMIT $limit RETURN [subject_key, predicate_key] AS row"""
+        rows = self._run(cypher, few=True, match=list(match), subject=after[0], predicate=after[1], limit=limit)
         return [(subject, predicate) for subject, predicate in rows]
 
     def names(self, keys: Collection[str]) -> dict[str, Name]:
@@ -207,8 +214,8 @@ class Rows:
         return {key: name for key in keys if (name := self._names[key])}
 
     def vectors(self, seqs: Collection[int]) -> dict[int, bytes]:
-        cypher = f"UNWIND $seqs AS seq {_BY_SEQ} WHERE r.vector IS NOT NULL RETURN [seq, r.vector]"
-        return {seq: bytes(vector) for seq, vector in self._run(cypher, seqs=list(seqs))}
+        cypher = f"UNWIND $seqs AS seq {_BY_SEQ} WHERE r.vector IS NOT NULL RETURN [seq, r.vector] AS row"
+        return {seq: bytes(vector) for seq, vector in self._run(cypher, few=len(seqs) <= 1_000, seqs=list(seqs))}
 
     def items(
         self, shelf: str, keys: Collection[str] | None = None, *, after: str = "", limit: int | None = None
@@ -311,11 +318,15 @@ class Rows:
         self._write("items", [[shelf, key, value] for key, value in items.items() if value is not None])
 
 
-def _pattern(match: Match, told: bool) -> str:
-    """A MATCH for the row `m`. A composite index is only used if each of its properties has a condition."""
+def _index(match: Match, told: bool) -> tuple[str, ...]:
     subject, predicate, value = (key is not None for key in match[:3])
     index = "object" if value else "predicate" if predicate and not subject else "subject"
-    properties = (CLAIM_INDEXES if told else FACT_INDEXES)[index]
+    return (CLAIM_INDEXES if told else FACT_INDEXES)[index]
+
+
+def _pattern(match: Match, told: bool) -> str:
+    """A MATCH for the row `m`. A composite index is only used if each of its properties has a condition."""
+    properties = _index(match, told)
     conditions = dict.fromkeys(properties, "IS NOT NULL") | {"tenant": "= $tenant"}
     for position, field in enumerate(("subject_key", "predicate_key", "object_key", "scope")):
         if match[position] is not None:
