@@ -6,7 +6,7 @@ import { entityHref } from "../route.js";
 import { may } from "../session.js";
 import { layout } from "./springs.js";
 
-const [FIRST, MOST] = [60, 480];
+const [FIRST, MOST, LABELLED] = [60, 480, 40];
 
 export const isNode = (value) => Array.isArray(value?.labels) && Boolean(value.properties);
 export const isRelationship = (value) => typeof value?.type === "string" && Boolean(value.properties);
@@ -72,7 +72,7 @@ function picture(nodes, edges) {
       "g",
       svg("title", label),
       svg("path", { d, "marker-end": shared[0].directed && "url(#head)" }),
-      lines.size <= FIRST && svg("text.along", middle, label.slice(0, 30)),
+      lines.size <= LABELLED && svg("text.along", middle, label.slice(0, 30)),
     );
   };
   const dot = (node) => {

@@ -36,7 +36,7 @@ export async function quarantine(params) {
               button("Load the queue again", () => go("quarantine", params)),
             ),
         )
-      : card(null, empty("Nothing waits for review.", "Writes with untrusted trust appear here.")),
+      : card(null, empty("Nothing waits for review.", "What an untrusted source says appears here.")),
   ];
 }
 
