@@ -31,9 +31,11 @@ class Waits:
         deadline = time.monotonic() + self._timeout
         with self._guard:
             self._deadlines[tag] = deadline
-            if self._watcher is None:
+            if not (self._watcher and self._watcher.is_alive()):
                 self._watcher = threading.Thread(target=self._watch, daemon=True)
-                self._watcher.start()
+                # Python 3.12 starts no thread as it exits, which is when the last reads are logged.
+                with suppress(RuntimeError):
+                    self._watcher.start()
         try:
             yield
         except exceptions.Neo4jError as error:
