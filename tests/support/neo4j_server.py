@@ -50,6 +50,8 @@ QUICK_COMPILER = ["-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=256m"]
 
 # Releases from 2026 on would otherwise announce themselves on the local network.
 NO_FLEET = "dbms.fleet_manager.enabled=false\nserver.fleet_discovery.enabled=false\n"
+FROM_2026 = VERSION >= "2026" and VERSION[:2] == "20"
+MAIN_CLASS = "org.neo4j.server." + ("Neo4jCommunity" if FROM_2026 else "CommunityEntryPoint")
 
 
 class NoServer(Exception):
@@ -130,11 +132,9 @@ def machine(heap="2g", page_cache="512m", short_lived=False):
         home, port = Path(folder), _free_port()
         (home / "conf").mkdir()
         settings = SETTINGS.format(port=port, page_cache=page_cache)
-        (home / "conf/neo4j.conf").write_text(
-            settings + (NO_FLEET if VERSION >= "2026" and VERSION[:2] == "20" else "")
-        )
+        (home / "conf/neo4j.conf").write_text(settings + (NO_FLEET if FROM_2026 else ""))
         command = [java, f"-Xmx{heap}", *JAVA_OPTIONS, *(QUICK_COMPILER if short_lived else ()), "-cp", str(jars / "*")]
-        command += ["org.neo4j.server.CommunityEntryPoint", f"--home-dir={home}"]
+        command += [MAIN_CLASS, f"--home-dir={home}"]
         command += [f"--config-dir={home / 'conf'}", "--console-mode"]
         started = Machine(Server(f"neo4j://127.0.0.1:{port}", ("neo4j", secrets.token_hex(12)), home), command)
         try:
