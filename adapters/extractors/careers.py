@@ -15,7 +15,7 @@ _NOT_EMPLOYERS = listed("""
     home night nights day days weekends free money fun peanuts tips hours pace speed scale times least best last first
     work lunch dinner noon midnight people living now years months weeks ages nothing food pay minimum wage commission
     early late school class desk computer laptop table level rate loss distance address location job
-    parties events weddings festivals concerts
+    parties events weddings festivals concerts places jobs
 """)
 _NO_LIVING = listed("procrastinator napper overthinker worrier liar idiot person")
 _WARES = listed("car insurance house home real_estate furniture software mail pizza newspaper package")

@@ -15,6 +15,7 @@ _FIGURATIVE = listed("""
     fear hope denial pain peace poverty luxury harmony sin chaos hell heaven paradise reality shame silence squalor
     regret isolation comfort constant terror misery debt town bed jeans hoodies sweatpants pajamas pyjamas meetings
     spreadsheets email terminal pants leggings shorts sweats clothes boots care church books dreams fantasy music
+    living
 """)
 _MAXIMS = listed("rule code motto principle creed philosophy word value faith sword book bible saying schedule")
 
@@ -23,6 +24,8 @@ def place(match: Match, words: Words, *, sure: bool) -> tuple[str | None, Words]
     """The place that the words start with. It is `sure` if the verb takes nothing but places."""
     if outskirts := re.match(r"(?:the|a) (?:suburbs?|outskirts|city|state|heart) of (?=\w)", spelt(words)):
         return place(match, words[outskirts[0].count(" ") :], sure=False)
+    if called := re.match(r"an? (?:\w+ )?(?:city|town|village) (?:called|named) (?=\w)", spelt(words)):
+        return place(match, words[called[0].count(" ") :], sure=True)
     if phrases.plain(words[:2]) == "the us":
         return words[1].told, words[2:]
     found, rest = phrases.noun(words)

@@ -14,9 +14,12 @@ _UNREAL = listed(
     "toy stuffed plush imaginary virtual robot hot rubber rental rented borrowed company dream fried roast"
 )
 _PEOPLE = lexicon.CHILDREN | lexicon.SIBLINGS | frozenset(lexicon.RELATIVES)
-_OF_PETS = listed("peeve peeves project projects theory name allergy sitter store shop hate")
+_OF_PETS = listed("peeve peeves project projects theory name allergy sitter store shop hate rock")
 _DEVICES = listed("iphone ipad macbook thinkpad playstation xbox kindle")
-_NOT_KEPT = r"(?:for|to|on(?! the (?:lake|beach|coast|river))|coming|in law|at \d\S*|in (?:my|our|the) (?:class|classroom|group|care|cart|basket)) "
+_NOT_KEPT = (
+    r"(?:for|to|on(?! the (?:lake|beach|coast|river))|coming|in law|at \d\S*"
+    r"|in (?:my|our|the) (?:class|classroom|group|care|cart|basket)) "
+)
 _KEPT = (lexicon.PETS - listed("chicken fish duck pet")) | listed("car truck motorcycle motorbike")
 _FOOD = listed("chicken fish duck")
 _NOT_PLANS = listed("""
@@ -28,7 +31,8 @@ _NOT_PLANS = listed("""
 def _name(match: Match, words: Words) -> str | None:
     """A person's or a pet's, after words that call for one."""
     found = phrases.capitals(words) or (phrases.noun(words)[0] if match.statement.lower_case else ())
-    return phrases.told(found) if 0 < len(found) < 4 and not found[-1].text.endswith("'s") else None
+    whole = 0 < len(found) < 4 and not re.fullmatch(r".*'s|mrs?|ms|dr", found[-1].text)
+    return phrases.told(found) if whole else None
 
 
 def _names(match: Match, found: Words, words: Words) -> str | None:

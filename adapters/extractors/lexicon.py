@@ -41,6 +41,7 @@ OPINIONS = listed("""
     hobby hopeless horrible keen lousy messy natural nervous ok okay passionate poor quick real role safe slow terrible
     total wannabe would-be language ai helpful virtual free secret double body
     better best worst lazy slow nice competitive recreational night morning
+    amazing awesome brilliant fabulous fantastic gifted incredible mediocre reckless skilled talented wonderful
 """)
 FIELDS = listed("""
     accounting advertising agriculture army aviation banking biotech childcare construction consulting design

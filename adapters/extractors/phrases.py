@@ -17,7 +17,7 @@ _ENDS = _PREPOSITIONS | listed("""
     and or but so because although though when whenever while where which who whom whose that if every each all daily
     very quite more most much lately again here there named called i we he she they you is are was were am has have had
     not no sometimes often though instead either better myself ago once twice back early then
-    itself together a an the such especially
+    itself together a an the such especially alot yum badly competitively regularly occasionally weekly nightly
 """)
 _POINTERS = listed("""
     it its this that these those you your yours him his her hers them their me us my our what how when where why who
@@ -26,7 +26,8 @@ _POINTERS = listed("""
 """)
 """A phrase with one of these means nothing away from its conversation."""
 _PARTICIPLES = listed("""
-    attending getting going hoping living looking majoring making pursuing raising studying trying working
+    attending getting going helping hoping living looking majoring making pursuing raising specializing studying trying
+    working
 """)
 """After a noun, these start to say more of it: "a student living in Lyon"."""
 _PAIRS = listed("""
@@ -34,7 +35,8 @@ _PAIRS = listed("""
     macaroni_and_cheese butter_and_jelly r_and_b rhythm_and_blues rock_and_roll salt_and_vinegar spaghetti_and_meatballs
     sweet_and_sour track_and_field bed_and_breakfast biscuits_and_gravy cookies_and_cream hide_and_seek
 """)
-_AMOUNT = re.compile(r"(?:(?:a (?:lot|ton|bunch|couple)|lots|tons|loads|plenty) of )?")
+_AFTERTHOUGHTS = listed("best best_of down_by downtown high_in low_in of_course way_much y_all y'all year_round")
+_AMOUNT = re.compile(r"(?:(?:a (?:lot|ton|bunch|couple|(?:wide )?(?:variety|range))|lots|tons|loads|plenty) of )?")
 _NAME_LINKS = listed("of de del la le du da van von upon am &")
 _NUMBERS = [
     *listed("zero"),
@@ -43,6 +45,7 @@ _NUMBERS = [
 ]
 _TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
 _IRREGULAR = {"children": "child", "stepchildren": "stepchild", "mice": "mouse", "geese": "goose"}
+_NO_GERUNDS = r"(?:any|every|some|no|clo)thing|morning|evening"
 _LONGEST = 6
 
 
@@ -72,7 +75,7 @@ def _figure(word: Word) -> bool:
 
 def noun(words: Words) -> tuple[Words, Words]:
     """The phrase that the words start with, without its article, and the rest. It is empty if it can't stand alone."""
-    words = words[len(_AMOUNT.match(plain(words[:4])).group().split()) :]  # type: ignore[union-attr]
+    words = words[len(_AMOUNT.match(plain(words[:5])).group().split()) :]  # type: ignore[union-attr]
     start = int(bool(words) and words[0].text in ARTICLES and words[0].told != "The")
     end = start + len(capitals(words[start:]))
     while end < len(words):
@@ -84,14 +87,19 @@ def noun(words: Words) -> tuple[Words, Words]:
             break
     found = words[start:end]
     possessive = end < len(words) and words[end].text == "'"
-    if possessive or len(found) > _LONGEST or any(_points(word, at) for at, word in enumerate(found)):
+    if (
+        possessive
+        or plain(found[-1:]) == "of"
+        or len(found) > _LONGEST
+        or any(_points(word, at) for at, word in enumerate(found))
+    ):
         return (), words[end:]
     return found, words[end:]
 
 
 def _ends(words: Words, start: int, at: int) -> bool:
     trailing = at > start and words[at].text in _PARTICIPLES and at + 1 < len(words)
-    if at > start and plain(words[at : at + 2]) in ("best", "best of", "down by", "way much"):
+    if at > start and plain(words[at : at + 2]) in _AFTERTHOUGHTS:
         return True
     return words[at].text in _ENDS or (trailing and words[at + 1].text not in ("room", "class", "dog", "and", ","))
 
@@ -120,7 +128,7 @@ def is_action(words: Words) -> bool:
 
 def is_gerund(word: str) -> bool:
     """As "singing" is, and "sing" is not."""
-    return bool(re.fullmatch(r".*[aeiouy].*ing", word)) and not word.endswith(("thing", "morning", "evening"))
+    return bool(re.fullmatch(r".*[aeiouy].*ing", word)) and not re.fullmatch(_NO_GERUNDS, word)
 
 
 def after_joint(words: Words) -> Words:
@@ -172,6 +180,6 @@ def gerund(verb: str) -> str:
         return verb[:-2] + "ying"
     if verb.endswith("ic"):
         return verb + "king"
-    if re.search(r"[^aeo]e$", verb) and verb != "be":
+    if re.search(r"[^aeo]e$", verb) and verb not in ("be", "dye"):
         return verb[:-1] + "ing"
     return verb + verb[-1] * bool(re.fullmatch(r"[^aeiou]*[aeiou][bdgmnpt]", verb)) + "ing"

@@ -118,7 +118,7 @@ def _enrolled(match: Match) -> Iterator[Finding]:
         yield Finding("add", "studies_at", phrases.thing(found))
 
 
-@rule(r"am an? ((?:recent )?(?:college|university|high school) grad(?:uate)?)")
+@rule(r"am an? ((?:recent )?(?:college|university|\w+ school) (?:grad(?:uate)?|dropout|senior|junior))")
 def _graduate(match: Match) -> Iterator[Finding]:
     if not phrases.noun(match.rest)[0]:
         yield Finding("add", "school_status", Literal(match.groups[0].removeprefix("recent ")))

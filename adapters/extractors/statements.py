@@ -44,7 +44,8 @@ _ADVERBS = listed("""
     simply sometimes still usually too totally truly happily lol haha btw
 """)
 _IDIOMS = re.compile(
-    r"(?:as well|(?P<lifelong>(?:for )?(?:all (?:of )?my|my (?:whole|entire)) life)|any more|any longer|these days|right now|at the moment|part time|full time"
+    r"(?:as well|(?P<lifelong>(?:for )?(?:all (?:of )?my|my (?:whole|entire)) life)"
+    r"|any more|any longer|these days|right now|at the moment|part time|full time"
     r"|(?P<leisure>(?:in|during) my (?:spare|free) time|for fun|as a hobby)|(?P<livelihood>for a living)"
     r"|(?P<sometimes>on (?:the )?weekends|by day|in the (?:evenings|mornings)|every \w+)(?= i )) "
 )
@@ -78,7 +79,8 @@ _EVENTS = listed("moved relocated joined left quit resigned started bought sold 
 _PASSIVES = listed("born raised brought laid fired let made hired promoted")
 _ACQUAINTANCES = listed("friend colleague coworker boss manager neighbor neighbour cousin customer client")
 _OF_KIN = re.compile(
-    r"(?:(?:is|are) (?:an?|from|based|living|working|in the)|are \w+s|lives?|works?|teach(?:es)?|moved|used to|no longer) "
+    r"(?:(?:is|are) (?:an?|from|based|living|working|in the)|are \w+s"
+    r"|lives?|works?|teach(?:es)?|moved|used to|no longer) "
 )
 _EARLIER = listed("in as at back during years long")
 _NOT_NAMES = _EARLIER | listed("""

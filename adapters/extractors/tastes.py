@@ -13,7 +13,7 @@ from whilom.engine.values import Literal
 _IDLE_VERBS = listed("""
     add admit ask asking be being believe bother bothering break bring check complain disagree disturb do feel get
     getting have having hear interrupt keep know knowing let point say saying see seeing start suggest tell thank think
-    thinking try use losing paying repeating waiting wasting
+    thinking try use put putting losing paying repeating waiting wasting
 """)
 """Of "I hate to ask" and "I like to think"."""
 _OF_THE_TALK = listed("""
@@ -35,20 +35,28 @@ _ADJECTIVES = listed("""
 """)
 _COMPOUND_VERB = re.compile(
     r"(?:rock|scuba|sky|ice|roller|figure|horseback|water|jet|snow|mountain|bird|people|line|tap|swing|salsa|cross|fly"
-    r"|window|thrift|binge) (?:climb|dive|skate|ride|ski|bike|watch|dance|stitch|fish|shop|board|blade) "
+    r"|window|thrift|binge|weight|kick|sun|day)"
+    r" (?:climb|dive|skate|ride|ski|bike|watch|dance|stitch|fish|shop|board|blade|lift|box|bathe|dream) "
 )
+_LEISURE_VERBS = lexicon.ACTIONS | listed("""
+    act bike bowl camp climb craft create crochet cycle dance dive doodle draw drive exercise explore fish game garden
+    golf hike hunt jog kayak knit laugh lift meditate nap paint party relax sail sew shop skate skateboard sketch ski
+    snowboard socialize surf workout
+""")
+_STATES = re.compile(r"\w{4,}ed|dirty|broken|gone|missing|lost|open|shut|empty|full|back|sick|dead|old|new")
+"""Of "my favorite store is closed"."""
 _SET_PHRASE = r"(?:sleep(?:ing)? in(?= $| on | and )|giv(?:e|ing) back|spend(?:ing)? time (?:outside|outdoors|alone)) "
 _COUNTABLE = lexicon.PETS - {"fish", "sheep"} | listed("animal book car movie film plant video_game")
 _NOUNS_LIKE_ADJECTIVES = listed("music magic metal animal cereal garlic festival")
 _DEGREES = lexicon.OPINIONS | listed("huge massive lifelong long longtime long-time true loyal new")
-_LINKS = listed("to with in on at for about out")
+_LINKS = listed("to with in on at for about around out")
 
 
 def objects(words: Words) -> Iterator[str | Literal]:
     infinitive = spelt(words).startswith("to ")
     while words:
         if words[0].text == "to":
-            words = words[1:]
+            infinitive, words = True, words[1:]
         if re.match(r"go(?:ing)? \w{3,}ing " + r"|\w{4,}ly \w" * infinitive, spelt(words)):
             words = words[1:]
         if infinitive and _COMPOUND_VERB.match(spelt(words)):
@@ -68,6 +76,10 @@ def objects(words: Words) -> Iterator[str | Literal]:
         yield phrases.thing([*found, *_shared_head(found, words)])
         if words and not infinitive and phrases.is_action(words):
             return
+        # In "to read and coffee", what follows is no verb.
+        verb = words and (words[0].text in {"to", *_LEISURE_VERBS} or phrases.is_gerund(words[0].text))
+        if infinitive and not verb and not _COMPOUND_VERB.match(spelt(words)):
+            return
         if infinitive and len(found) > 1 and not spelt(words).startswith("to "):
             # In "to eat fish and chips", what follows is no verb.
             return
@@ -83,7 +95,9 @@ def _shared_head(found: Words, following: Words) -> Words:
 
 def _thing(words: Words) -> tuple[Words, Words]:
     lead = re.match(
-        r"(?:all (?:(?:kinds|types|sorts) of )?(?!the |of )|the (?:taste|flavou?r) of |most )?", spelt(words)
+        r"(?:all (?:(?:kinds|types|sorts) of )?(?!the |of )|the (?:taste|flavou?r) of |most "
+        r"|(?:love )+(?!stor|song|poe|letter))?",
+        spelt(words),
     )
     words = words[lead[0].count(" ") :] if lead else words
     found, rest = phrases.noun(words)
@@ -96,9 +110,10 @@ def _thing(words: Words) -> tuple[Words, Words]:
     sensed = re.match(r"the (?:smell|sound) of (?!the )", spelt(words))
     if words[0].text == "the" and not (sensed or phrases.is_name(found) or phrases.is_a(found[-1:], _UNIQUE)):
         return (), rest
-    if spelt(rest).startswith("about ") and (topic := phrases.noun(rest[1:]))[0]:
+    empty = phrases.plain(found) in ("time", "activities") or found[-1].text == "hobbies"
+    if spelt(rest).startswith("with " if empty else "about ") and (topic := phrases.noun(rest[1:]))[0]:
         return [*found, *rest[: len(rest) - len(topic[1])]], ()
-    return found, rest
+    return () if empty else found, rest
 
 
 def _activity(words: Words) -> tuple[Words, Words]:
@@ -195,6 +210,8 @@ def _favourite(match: Match) -> Iterator[Finding]:
     kind, purpose, verb = match.groups
     words = match.rest[1:] if phrases.told(match.rest[:1]) == "the" else match.rest
     if re.search(r"\b(?:of|in|about|that|i|you) ", f"{kind} ") and not kind.startswith("time "):
+        return
+    if _STATES.fullmatch(phrases.told(words)):
         return
     if verb == "is" and re.fullmatch(_TITLED, kind):
         yield from _favourites(kind, list(_title(match)), several=False)

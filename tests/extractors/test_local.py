@@ -185,6 +185,16 @@ i live in the suburbs of chicago => set lives_in chicago
 i live with my girlfriend => set household 'with my girlfriend'
 i watch a lot of anime => add hobby 'watching anime'
 i go to the gym every day => add hobby 'going to the gym'
+i like to swim and tennis => add likes 'swimming'
+i like hiking and to swim => add likes 'hiking'; add likes 'swimming'
+i love love love chocolate => add likes 'chocolate'
+i enjoy time with friends => add likes 'time with friends'
+i enjoy a wide range of music => add likes 'music'
+i live in florida year round => set lives_in florida
+i live in a town called springfield => set lives_in springfield
+i am a high school senior => add school_status 'high school senior'
+my favorite hobby is to knit => add hobby 'knitting'
+i like to sun bathe => add likes 'sun bathing'
 Omar Haddad lives in Utrecht. => set Omar Haddad lives_in Utrecht
 """
 
@@ -232,6 +242,7 @@ i take online classes | i collect dust | i travel a lot for work | i work for a 
 i am a war vet | i have five grand kids | i have a brother in law | i got a taxi | my favorite band is coming to town
 I'm working from home today. | I'm only a child. | I work in the garage on weekends.
 I love creating a safe, warm home. | My husband died laughing. | I'm in a relationship with a vendor.
+i am a wonderful cook | my favorite store is closed | i work at two places | i have a pet rock | i enjoy many hobbies
 My plan is to leave. | J'habite à Lyon. | 東京に住んでいます | ... | I | my | I am | I love | I moved to
 """
 
