@@ -1,6 +1,7 @@
 """An as-of lookup and one `set` on Neo4j, each beside a transaction of one statement through the same driver."""
 
 import random
+import statistics
 import uuid
 from functools import partial
 
@@ -17,7 +18,6 @@ LOOKUP = """MATCH (a)-[r:FACT]->(b) USING INDEX r:FACT(tenant, subject_key, pred
     AND r.ends > $at AND r.valid_from.epochMillis * 1000 <= $at
     RETURN a.name, r.predicate, b.name, r.valid_from.epochMillis, r.ends, r.claims, r.trust, r.scope, r.contested"""
 CREATE = "CREATE (:BareRow {subject: $subject, plan: $plan})"
-BARE = "a bare one-statement transaction"
 BLOCK = 50
 
 
@@ -32,18 +32,21 @@ def measure(quick):
     ):
         accounts.fill(mem, size, commit_every=20_000)
 
-        def compare(ours, theirs, parts):
-            pairs = [(partial(ours, mem, part), partial(theirs, session, tenant, part)) for part in parts]
-            # The first half lets the JVM compile both sides.
-            harness.medians(pairs[:blocks])
-            return [seconds / BLOCK for seconds in harness.medians(pairs[blocks:])]
+        def compare(work, ours, theirs, managed, parts, at_most):
+            runs = partial(_rows, session), partial(managed, _rows)
+            sides = partial(ours, mem), *(partial(theirs, run, tenant) for run in runs)
+            taken = [[harness.timed(partial(side, part)) / BLOCK for side in sides] for part in parts]
+            # The first half lets the JVM compile every side.
+            took, alone, wrapped = map(statistics.median, zip(*taken[blocks:], strict=True))
+            yield Ratio(f"{work}, Neo4j, {size:,} facts", took, "one bare statement, auto-commit", alone, at_most)
+            yield Ratio(f"{work}, Neo4j, {size:,} facts", took, "the same in a managed transaction", wrapped)
 
-        took, floor = compare(_ask, _match, [accounts.questions(rng, size, BLOCK) for _ in range(2 * blocks)])
-        yield Ratio(f"as-of lookup, Neo4j, {size:,} facts", took, BARE, floor, at_most=2)
+        questions = [accounts.questions(rng, size, BLOCK) for _ in range(2 * blocks)]
+        yield from compare("as-of lookup", _ask, _match, session.execute_read, questions, 2)
         changes = accounts.changes(rng, size, 2 * blocks * BLOCK)
-        took, floor = compare(_set, _create, [changes[at : at + BLOCK] for at in range(0, len(changes), BLOCK)])
+        parts = [changes[at : at + BLOCK] for at in range(0, len(changes), BLOCK)]
+        yield from compare("one `set`", _set, _create, session.execute_write, parts, 6)
         session.run("MATCH (n:BareRow) DELETE n").consume()
-        yield Ratio(f"one `set`, Neo4j, {size:,} facts", took, BARE, floor, at_most=6)
 
 
 def _ask(mem, questions):
@@ -51,10 +54,9 @@ def _ask(mem, questions):
         (_,) = mem.facts(subject, "plan", as_of=day)
 
 
-def _match(session, tenant, questions):
+def _match(run, tenant, questions):
     for subject, day in questions:
-        given = {"tenant": tenant, "subject": names.entity_key(subject), "at": times.instant(day, "day")}
-        (_,) = session.execute_read(_rows, LOOKUP, given)
+        (_,) = run(LOOKUP, {"tenant": tenant, "subject": names.entity_key(subject), "at": times.instant(day, "day")})
 
 
 def _set(mem, changes):
@@ -62,10 +64,10 @@ def _set(mem, changes):
         (_,) = mem.set(subject, "plan", plan).removed
 
 
-def _create(session, tenant, changes):
+def _create(run, tenant, changes):
     for subject, plan in changes:
-        session.execute_write(_rows, CREATE, {"subject": subject, "plan": plan})
+        run(CREATE, {"subject": subject, "plan": plan})
 
 
-def _rows(tx, statement, parameters):
-    return tx.run(statement, parameters).values()
+def _rows(runner, statement, parameters):
+    return runner.run(statement, parameters).values()
