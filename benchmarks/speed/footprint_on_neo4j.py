@@ -6,7 +6,7 @@ from benchmarks.speed.lines import Figure
 
 
 def measure(quick):
-    facts = people.facts(2_000 if quick else 30_000)
+    facts = people.facts(2_000 if quick else 20_000)
     with harness.neo4j_server.machine(short_lived=True) as machine:
         uri, auth, home = machine.server
         with sides.ours(uri, auth) as side:
