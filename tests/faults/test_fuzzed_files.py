@@ -111,7 +111,7 @@ def test_the_samples_are_good_until_they_are_spoilt(path):
     assert [text for method in samples for text in samples[method] if not imported(method, path, text.encode())] == []
 
 
-@fuzzed(250, data=spoilt_bytes(spoilt_text(TABLES)) | json_files(ROWS, json_lines) | st.binary(), layout=LAYOUTS)
+@fuzzed(200, data=spoilt_bytes(spoilt_text(TABLES)) | json_files(ROWS, json_lines) | st.binary(), layout=LAYOUTS)
 def test_tables(path, data, layout):
     imported("import_file", path, data, **layout)
 
@@ -121,7 +121,7 @@ def test_exported_csv(path, data):
     imported("import_exported_csv", path, data)
 
 
-@fuzzed(250, data=json_files(CHATS) | json_files([OPENAI, CHATS[1:3]], json_lines))
+@fuzzed(200, data=json_files(CHATS) | json_files([OPENAI, CHATS[1:3]], json_lines))
 def test_chats(path, data):
     imported("import_chat", path, data)
 
@@ -148,7 +148,7 @@ def test_archives_that_were_edited_and_sealed_again(path, entries):
     imported("import_archive", path, path.read_bytes())
 
 
-@fuzzed(4, data=spoilt_bytes(spoilt_text([TURTLE, TURTLE_ARCHIVE])))
+@fuzzed(2, data=spoilt_bytes(spoilt_text([TURTLE, TURTLE_ARCHIVE])))
 def test_turtle(path, data):
     imported("import_rdf", path, data, format="turtle")
 

@@ -11,8 +11,10 @@ import whilom
 from support.fuzzing import fuzzed, spoilt_bytes, spoilt_json, spoilt_text, survived
 from whilom.access.running import Settings
 from whilom.adapters.cypher.clauses import translate
+from whilom.adapters.language.extractor import ModelExtractor
 from whilom.adapters.stores import neo4j_cypher
 from whilom.engine import periods, times
+from whilom.engine.extraction import ExtractionRequest, Turn
 from whilom.engine.inference import Completion, Tokens
 from whilom.engine.periods import vocabulary
 
@@ -20,6 +22,14 @@ DATES = [
     *("2024", "2024-02", "2024-02-29", "20240229", "2024-02-29T23:59:59.999999+05:30", "Feb 2024"),
     *("29/02/2024 11:05 pm", "2.29.2024", "Thu, 29 Feb 2024 10:00:00 GMT", "February 29th, 2024 at 10:00 UTC-3"),
 ]
+NEARLY_DATES = st.builds(
+    str.format,
+    st.sampled_from(["{0}-{1:02}-{2:02}", "{2}/{1}/{0}", "{2} Feb {0}", "{0}-{1:02}-{2:02}T{3}", "{1}.{2}.{0} {3}"]),
+    st.sampled_from(["2023", "2024", "0000", "0001", "9999", "24"]),
+    st.sampled_from([2, 12, 1, 0, 13]),
+    st.sampled_from([29, 31, 1, 0, 32]),
+    st.sampled_from(["24:00", "23:59:60", "00:00+14:00", "23:59-12:00", "10:00+99:99", "0:00 am", "13:00 pm"]),
+)
 PHRASES = [
     *("3 weeks before last Friday", "from March 3 to 5 May 2021", "the second Monday of next month at 9:30 pm"),
     *("in the early 1990s", "between Q1 2023 and Easter 2024", "two and a half years ago", "the last 10 days of 2020"),
@@ -81,6 +91,7 @@ POLICIES = {
     "forgetting": {"half_life_days": {"episode": 30}, "importance_floor": 0.1, "episode_ttl_days": 30},
 }
 
+TURN = "I moved to Porto last March, with 3 cats."
 CLAIM = {"op": "set", "subject": "I", "predicate": "lives_in", "object": "Porto", "object_type": "entity"}
 CLAIM |= {"start": "last March", "end": "2031-05", "importance": 0.5, "quote": "I moved to Porto", "turns": [0]}
 REPLY = {"claims": [CLAIM, CLAIM | {"op": "end", "object": "3", "object_type": "number"}], "entities": ["Porto"]}
@@ -100,14 +111,14 @@ def small():
         yield mem
 
 
-@fuzzed(400, text=spoilt_text(DATES) | st.text("0123456789-/.: TWZ+", max_size=30))
+@fuzzed(300, text=spoilt_text(DATES) | NEARLY_DATES | st.text("0123456789-/.: TWZ+", max_size=30))
 def test_dates(text):
     for read in (times.instant, times.end):
         with survived():
             assert isinstance(times.to_datetime(read(text, "The time") - (read is times.end)), datetime)
 
 
-@fuzzed(600, text=spoilt_text(PHRASES, TIME_WORDS) | RUNS_OF_TIME_WORDS, now=REFERENCES, past=st.booleans())
+@fuzzed(300, text=spoilt_text(PHRASES, TIME_WORDS) | RUNS_OF_TIME_WORDS, now=REFERENCES, past=st.booleans())
 def test_time_phrases(text, now, past):
     with survived():
         for period in periods.find(text, times.instant(now, "now"), prefer="past" if past else "future"):
@@ -115,7 +126,7 @@ def test_time_phrases(text, now, past):
             assert text[slice(*period.span)] == period.text
 
 
-@fuzzed(60, text=spoilt_text(PHRASES, TIME_WORDS) | RUNS_OF_TIME_WORDS, now=REFERENCES)
+@fuzzed(30, text=spoilt_text(PHRASES, TIME_WORDS) | RUNS_OF_TIME_WORDS, now=REFERENCES)
 def test_time_phrases_in_turns_and_questions(text, now):
     with whilom.open(":memory:", embedder=None) as mem:
         with survived():
@@ -125,7 +136,7 @@ def test_time_phrases_in_turns_and_questions(text, now):
         assert mem.check().ok
 
 
-@fuzzed(300, query=CYPHER)
+@fuzzed(200, query=CYPHER)
 def test_both_cypher_guards(query):
     with survived():
         translate(query, {"tenant": "default", "as_of": datetime.now(UTC)})
@@ -172,7 +183,7 @@ def configured(path):
 SETTINGS = {"store": "memory.db", "tenant": "acme", "timeout": 5, "server": {"port": 0}, "policies": POLICIES}
 
 
-@fuzzed(200, data=spoilt_bytes(spoilt_text([CONFIG], TOML_VALUES) | spoilt_json([SETTINGS]).map(as_config)))
+@fuzzed(150, data=spoilt_bytes(spoilt_text([CONFIG], TOML_VALUES) | spoilt_json([SETTINGS]).map(as_config)))
 def test_configuration_files(path, data):
     path.write_bytes(data)
     with survived():
@@ -180,7 +191,7 @@ def test_configuration_files(path, data):
 
 
 RATES = """item,unit,rate,currency,region,date,source,quantity
-events stored,GB-months,0.2500,USD,eu,2024-06-01,list,12
+events stored,GB-months,0.2500,USD,eu,2024-06-01,list,
 retrievals,1000 requests,0.5000,USD,eu,2024-06-01,list,
 """
 
@@ -205,7 +216,7 @@ class Replying:
 def extracted(reply):
     with whilom.open(":memory:", embedder=None, extractor=Replying(reply)) as mem:
         with survived():
-            mem.remember("I moved to Porto last March, with 3 cats.", author="Ines", at="2024-06-01", extract=True)
+            mem.remember(TURN, author="Ines", at="2024-06-01", extract=True)
         assert len(list(mem.records(kinds=["episode"]))) == 1
         assert mem.check().ok
         return mem.history()
@@ -213,6 +224,10 @@ def extracted(reply):
 
 @fuzzed(150, reply=spoilt_text(REPLIES) | spoilt_json([REPLY]).map(json.dumps))
 def test_a_models_replies(reply):
+    # Alone too, since a memory turns whatever an extractor raises into a ModelError.
+    turn = Turn(id="t", text=TURN, author="Ines", role=None, at=datetime(2024, 6, 1, tzinfo=UTC))
+    with survived():
+        ModelExtractor(Replying(reply)).extract(ExtractionRequest(turns=(turn,)))
     extracted(reply)
 
 

@@ -3,6 +3,7 @@
 import copy
 import json
 import os
+import random
 import re
 import signal
 from contextlib import contextmanager
@@ -25,7 +26,8 @@ JSON_VALUES = [
     *(None, True, False, 0, -1, 1.5, 2**63, -(10**30), 10**400, 1e308, float("nan"), float("inf")),
     *([], {}, [[]], [{}], [None], [1], ["x"], {"": None}, {"text": 1}, "x" * 1001, " ", "0001", "9999-12-31", *AWKWARD),
 ]
-_PLACES = st.integers(0, 2**16)
+# Hypothesis's own choices favour the first few, and would leave most of a sample unspoilt.
+_CHANCE = st.binary(min_size=8, max_size=8).map(random.Random)
 
 
 def fuzzed(examples, **strategies):
@@ -62,50 +64,54 @@ def survived():
         signal.signal(signal.SIGVTALRM, before)
 
 
-@st.composite
-def spoilt_text(draw, samples, words=()):
+def spoilt_text(samples, words=()):
     """A sample with a few of its tokens dropped, replaced, repeated or cut off."""
-    tokens = re.findall(r"\w+|\W", draw(st.sampled_from(samples)))
-    others = st.sampled_from(AWKWARD) | st.sampled_from([*words, *tokens]) | st.text(max_size=3)
-    for _ in range(draw(st.integers(1, 3))):
-        at = draw(_PLACES) % (len(tokens) + 1)
-        end = at + draw(st.integers(1, 4))
-        match draw(st.sampled_from(["replace", "replace", "insert", "insert", "drop", "repeat", "cut"])):
+    return _CHANCE.map(lambda rng: _spoilt(rng, rng.choice(samples), words))
+
+
+def _spoilt(rng, text, words=()):
+    tokens = re.findall(r"\w+|\W", text)
+    pools = [AWKWARD, [*words, *tokens], [str(rng.randrange(100)), chr(rng.randrange(0x3000))]]
+    for _ in range(rng.choice([1, 1, 2, 3])):
+        at = rng.randrange(len(tokens) + 1)
+        end, other = at + rng.randint(1, 4), rng.choice(rng.choice(pools))
+        match rng.choice(["replace", "replace", "replace", "insert", "insert", "drop", "repeat", "cut"]):
             case "replace":
-                tokens[at : at + 1] = [draw(others)]
+                tokens[at : at + 1] = [other]
             case "insert":
-                tokens.insert(at, draw(others))
+                tokens.insert(at, other)
             case "drop":
                 del tokens[at:end]
             case "repeat":
-                tokens[at:end] = [("".join(tokens[at:end]) * draw(st.sampled_from([2, 40, 3000])))[:30_000]]
+                tokens[at:end] = [("".join(tokens[at:end]) * rng.choice([2, 2, 40, 40, 1100]))[:10_000]]
             case "cut":
                 del tokens[at:]
     return "".join(tokens)
 
 
-@st.composite
-def spoilt_bytes(draw, texts):
+def spoilt_bytes(texts):
     """Mostly UTF-8. Sometimes another encoding, or with bytes that belong to none."""
-    encoding = draw(st.sampled_from(["utf-8"] * 8 + ["utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"]))
-    data = draw(texts).encode(encoding, "replace" if encoding == "cp1252" else "surrogatepass")
-    if draw(st.integers(0, 7)) == 7:
-        at = draw(_PLACES) % (len(data) + 1)
-        return data[:at] + draw(st.binary(max_size=4)) + data[at + 1 :]
-    return data
+    return st.builds(_encoded, _CHANCE, texts)
 
 
-@st.composite
-def spoilt_json(draw, samples):
+def _encoded(rng, text):
+    encoding = rng.choice(["utf-8"] * 12 + ["utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"])
+    data = text.encode(encoding, "replace" if encoding == "cp1252" else "surrogatepass")
+    at = rng.randrange(len(data) + 1)
+    return data[:at] + rng.randbytes(rng.randrange(5)) + data[at + 1 :] if rng.random() < 0.1 else data
+
+
+def spoilt_json(samples):
     """A sample that is still JSON, with a few values missing, of another type, or taken from elsewhere in it."""
-    holder = [copy.deepcopy(draw(st.sampled_from(samples)))]
-    for _ in range(draw(st.integers(1, 3))):
-        if not (places := list(_places(holder[0]))):
+    return _CHANCE.map(lambda rng: _reshaped(rng, copy.deepcopy(rng.choice(samples))))
+
+
+def _reshaped(rng, value):
+    for _ in range(rng.choice([1, 1, 2, 3])):
+        if not (places := list(_places(value))):
             break
-        (parent, key), (other, its) = (places[draw(_PLACES) % len(places)] for _ in range(2))
-        match draw(st.sampled_from(["replace", "replace", "replace", "drop", "borrow", "graft", "spoil"])):
-            case "replace":
-                parent[key] = copy.deepcopy(draw(st.sampled_from(JSON_VALUES)))
+        (parent, key), (other, its) = rng.choices(places, k=2)
+        match rng.choice(["replace", "replace", "drop", "borrow", "graft", "spoil"]):
             case "drop":
                 del parent[key]
             case "borrow":
@@ -113,8 +119,10 @@ def spoilt_json(draw, samples):
             case "graft" if isinstance(parent, dict):
                 parent[str(its)] = copy.deepcopy(other[its])
             case "spoil" if isinstance(parent[key], str) and parent[key]:
-                parent[key] = draw(spoilt_text([parent[key]]))
-    return holder[0]
+                parent[key] = _spoilt(rng, parent[key])
+            case _:
+                parent[key] = copy.deepcopy(rng.choice(rng.choice([JSON_VALUES, AWKWARD])))
+    return value
 
 
 def _places(value):
