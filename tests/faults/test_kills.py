@@ -116,7 +116,11 @@ class Erasures(Writes):
         found = len(stored(mem, name))
         assert found in (0, 4)
         outcome = "undone" if found else f"done, scrub {mem.receipts()[-1].scrub}"
-        self.check_done(mem, name, receipt := self.act(mem, name))
+        receipt = self.act(mem, name)
+        if not receipt.records:
+            # The child had finished, and died before it could say so.
+            receipt = mem.receipts()[-2]
+        self.check_done(mem, name, receipt)
         assert mem.verify(receipt, subject=name).ok
         return outcome
 
