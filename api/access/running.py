@@ -1,7 +1,10 @@
 """Runs an application on a socket."""
 
+import ctypes
 import logging
+import os
 import socket
+import sys
 from collections.abc import Callable
 
 import uvicorn
@@ -25,6 +28,7 @@ def serve(app: ASGIApp, host: str, port: int, started: Callable[[str], None]) ->
     """Until a signal ends it. `started` gets the address, whose port is a free one if 0 was asked for."""
     with _listening(host, port) as listener:
         _log_to_standard_error()
+        _share_one_heap()
         config = uvicorn.Config(
             app,
             # Its access log would hold each URL as it was sent.
@@ -50,6 +54,15 @@ def _listening(host: str, port: int) -> socket.socket:
     # asyncio sets this only on sockets that it makes. Without it, each answer waits 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
+
+
+def _share_one_heap() -> None:
+    """glibc gives threads up to eight heaps a core. Each keeps its own peak, so memory would creep up under load."""
+    m_arena_max = -8
+    if sys.platform == "linux" and "MALLOC_ARENA_MAX" not in os.environ:
+        libc = ctypes.CDLL(None)
+        if hasattr(libc, "gnu_get_libc_version"):
+            libc.mallopt(m_arena_max, 1)
 
 
 def _log_to_standard_error() -> None:

@@ -22,7 +22,7 @@ CLIENTS = 50
 SECONDS = 60 if SCALE > 1 else 0
 WARM_UP, MEASURED = (6, 6) if SCALE > 1 else (2, 2)
 """The fewest rounds, in each of which every client makes one visit."""
-GROWTH = 1.1
+GROWTH = 1.05
 
 
 @contextmanager
