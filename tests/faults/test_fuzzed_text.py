@@ -115,7 +115,8 @@ def small():
 def test_dates(text):
     for read in (times.instant, times.end):
         with survived():
-            assert isinstance(times.to_datetime(read(text, "The time") - (read is times.end)), datetime)
+            micros = read(text, "The time")
+            assert micros == times.OPEN or times.instant(times.to_datetime(micros), "The time") == micros
 
 
 @fuzzed(300, text=spoilt_text(PHRASES, TIME_WORDS) | RUNS_OF_TIME_WORDS, now=REFERENCES, past=st.booleans())
