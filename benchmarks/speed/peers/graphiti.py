@@ -15,7 +15,8 @@ from graphiti_core.nodes import EntityNode
 
 from benchmarks.speed import people, stand_in
 
-BATCH = 1_000
+BATCH = 5_000
+"""Smaller batches were slower."""
 SINCE, CHANGED = (datetime.fromisoformat(day).replace(tzinfo=UTC) for day in (people.SINCE, people.CHANGED))
 
 
