@@ -192,7 +192,7 @@ def _read(path: Path) -> dict[str, Any]:
         return tomllib.loads(decoding.decode(data, None, {})) if data.strip() else {}
     except FileError as error:
         raise FileError(f"{path} can't be read as text. Save it as UTF-8.", error.line) from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise FileError(
             f"{path} is not TOML: {error}. Put text in straight quotes, and a Windows path in single ones."
         ) from None

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
+from hypothesis import example
 from hypothesis import strategies as st
 
 import whilom
@@ -185,6 +186,7 @@ SETTINGS = {"store": "memory.db", "tenant": "acme", "timeout": 5, "server": {"po
 
 
 @fuzzed(150, data=spoilt_bytes(spoilt_text([CONFIG], TOML_VALUES) | spoilt_json([SETTINGS]).map(as_config)))
+@example(data=b"timeout = " + b"9" * 5000)
 def test_configuration_files(path, data):
     path.write_bytes(data)
     with survived():

@@ -39,7 +39,14 @@ def fuzzed(examples, **strategies):
         suppress_health_check=list(hypothesis.HealthCheck),
         phases=[hypothesis.Phase.explicit, hypothesis.Phase.generate],
     )
-    return lambda test: hypothesis.seed(SCALE)(settings(hypothesis.given(**strategies)(test)))
+    given = hypothesis.given(**{name: strategy.map(_noted) for name, strategy in strategies.items()})
+    return lambda test: hypothesis.seed(SCALE)(settings(given(test)))
+
+
+def _noted(value):
+    """A failure would otherwise show only the seed that its input was made from."""
+    hypothesis.note(value)
+    return value
 
 
 class Hang(BaseException):
