@@ -152,10 +152,15 @@ def test_cypher_on_a_projection(small, query):
         small.cypher(query, timeout=5, max_rows=1000)
 
 
-@fuzzed(60, write=st.sampled_from(WRITES), gap=st.sampled_from([" ", "\n", "/**/", "//\n", "\xa0"]), data=st.data())
-def test_a_write_is_refused_however_it_is_spelt(small, write, gap, data):
-    spelt = "".join(data.draw(st.sampled_from([char, char.swapcase()])) if char.isupper() else char for char in write)
-    around = data.draw(st.sampled_from(["{}", "CALL (n) {{ {} }}", "WITH n, '//' AS s {}", "FOREACH (i IN [1] | {})"]))
+@fuzzed(
+    60,
+    write=st.sampled_from(WRITES),
+    case=st.sampled_from([str, str.lower, str.title]),
+    gap=st.sampled_from([" ", "\n", "/**/", "//\n", "\xa0"]),
+    around=st.sampled_from(["{}", "CALL (n) {{ {} }}", "WITH n, '//' AS s {}", "FOREACH (i IN [1] | {})"]),
+)
+def test_a_write_is_refused_however_it_is_spelt(small, write, case, gap, around):
+    spelt = " ".join(case(word) if word.isupper() else word for word in write.split())
     with pytest.raises(whilom.CypherError):
         small.cypher(f"MATCH (n){gap}{around.format(spelt.replace(' ', gap))}{gap}RETURN 1")
 
