@@ -75,7 +75,8 @@ def test_deleted_records_are_found_in_no_way_by_the_transaction_that_deleted_the
     mem.note("Walrus.", sources=[kept.id], about=["Acme"], session="s1")
 
     def work(tx):
-        assert (edges := tx.edges([Match("e:acme")])[0])
+        edges = tx.edges([Match("e:acme")])[0]
+        assert edges
         tx.swap_edges(edges, ())
         tx.delete_records(tx.records("all", after=1))
         asked = {"name": ["e:acme", "p:plan"], "alias": ["e:acme"], "key": ["k"], "words": ["walrus"], "kind": ["note"]}
