@@ -107,6 +107,11 @@ class Neo4jStore:
         except (exceptions.ServiceUnavailable, exceptions.SessionExpired, OSError) as error:
             raise UnavailableError(f"{where} can't be reached. Check the address and that it is running.") from error
         except exceptions.Neo4jError as error:
+            if "AuthenticationRateLimit" in (error.code or ""):
+                raise StoreError(
+                    f"{where} has locked the account after too many wrong passwords. "
+                    "Wait a few seconds, and mend whatever is sending the wrong one."
+                ) from error
             if "Memory" in (error.code or ""):
                 raise StoreError(
                     f"{where} has too little memory for this transaction, so nothing was stored. "

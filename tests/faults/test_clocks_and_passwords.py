@@ -74,7 +74,7 @@ def test_a_missing_password_an_expired_one_and_a_locked_account_are_each_named(s
     with neo4j.GraphDatabase.driver(second_neo4j.uri, auth=second_neo4j.auth) as driver:
         driver.execute_query("CREATE OR REPLACE USER clerk SET PASSWORD 'first-secret'", database_="system")
     messages = []
-    for auth in (None, ("clerk", "first-secret"), *[("clerk", "wrong-secret")] * 5):
+    for auth in (None, ("clerk", "first-secret"), *[("clerk", "wrong-secret")] * 8):
         with pytest.raises(whilom.StoreError) as raised:
             whilom.open(second_neo4j.uri, auth=auth)
         messages.append(str(raised.value))
@@ -82,3 +82,4 @@ def test_a_missing_password_an_expired_one_and_a_locked_account_are_each_named(s
     assert "WHILOM_NEO4J_PASSWORD" in messages[0]
     assert "must be changed" in messages[1]
     assert all("password" in message for message in messages[2:]), messages
+    assert any("locked the account" in message for message in messages)
