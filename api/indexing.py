@@ -75,10 +75,8 @@ class Indexer:
         """The last few are kept until the next write, with all that searches have worked out about them."""
         seen = self._seen
         with self._changing:
-            state, asked = (
-                (index, index.size, index.head and index.head.seq),
-                (lens.view, lens.known_at, lens.min_trust, during),
-            )
+            state = index, index.size, index.head and index.head.seq
+            asked = lens.view, lens.known_at, lens.min_trust, frozenset(lens.instead.items()), during
             if self._seen_in != state:
                 seen.clear()
             found = seen.pop(asked, None) or Visible(index, lens, *during)

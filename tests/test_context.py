@@ -86,6 +86,15 @@ def test_trimmed_turns_are_queued_for_extraction_and_recall_brings_them_back(mem
     assert [fact.object for fact in mem.facts("Bo")] == ["Porto"]
 
 
+def test_the_turns_that_a_context_leaves_out_of_its_recall_are_not_left_out_of_the_next(mem, chat):
+    told = chat.add("The kiln is in Porto.", author="Bo")
+    chat.add("Where is the kiln?", author="Bo")
+    context = chat.context(budget=500, recall="always")
+    assert told.id in context.turns
+    assert not context.memories
+    assert told.id in [item.id for item in mem.recall("Where is the kiln?").items]
+
+
 def test_the_summary_has_what_was_asked_done_and_learnt_and_how_it_turned_out(chat):
     chat.add("Can you upgrade numpy? Our cluster runs Debian.", author="Bo")
     chat.add("I edited the lock file. The suite failed on Windows.", role="assistant")
