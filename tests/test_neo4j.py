@@ -9,6 +9,7 @@ import pytest
 from neo4j import GraphDatabase, Session, Transaction
 
 import whilom
+from support.children import FORKS, in_child
 from support.ticks import objects, utc
 from whilom.adapters.stores.neo4j_writes import RECENT
 from whilom.engine import erasing
@@ -115,6 +116,27 @@ def test_a_server_that_is_not_there_is_a_clear_error():
             whilom.open(f"neo4j://127.0.0.1:{silent.getsockname()[1]}")
 
 
+@FORKS
+def test_a_forked_child_neither_uses_nor_closes_its_parents_connections(place):
+    mem = place.open(audit_reads=False)
+    mem.set("Acme", "plan", "Basic")
+
+    def connection():
+        own = "SHOW TRANSACTIONS YIELD connectionId, metaData WHERE metaData.test = $tag RETURN connectionId"
+        with mem._connection.store._session() as session, session.begin_transaction({"test": mem.tenant}) as tx:
+            return tx.run(own, tag=mem.tenant).single()[0]
+
+    def child():
+        mem.add("Acme", "uses", "SSO")
+        return connection()
+
+    parents = connection()
+    assert in_child(child) != parents
+    in_child(mem.close)
+    assert connection() == parents
+    assert objects(mem.facts("Acme")) == ["Basic", "SSO"]
+
+
 @pytest.fixture
 def sent(monkeypatch):
     """The statements that this thread sends."""
@@ -198,6 +220,25 @@ def test_an_erasure_leaves_nothing_in_the_graph_and_deletes_only_after_its_last_
     assert deleting == [False] * (len(sent) - 1) + [True]
     assert len(nodes) == 8
     assert cypher(f"MATCH (n) WHERE elementId(n) IN {[element for (element,) in nodes]} RETURN n") == []
+
+
+def test_words_are_found_in_a_copy_with_gaps_and_not_once_their_record_is_deleted(place, tmp_path):
+    with whilom.open(tmp_path / "source.db", tenant=place.tenant, embedder=None) as source:
+        for author, count in (("Ann", 1), ("Gap", RECENT + 1), ("Ann", 1)):
+            with source.batch() as batch:
+                for _ in range(count):
+                    batch.remember("A walrus.", author=author)
+        source.erase(subject="Gap")
+    whilom.copy(tmp_path / "source.db", place.location, target_auth=place.auth)
+    mem = place.open()
+    mem.remember("A new walrus.")
+
+    def deleting(tx):
+        found = tx.records("words", ["walrus"])
+        tx.delete_records(found)
+        return len(found), tx.records("words", ["walrus"])
+
+    assert mem._connection.store.write(mem.tenant, deleting) == (3, [])
 
 
 def test_words_are_found_before_and_after_they_enter_the_full_text_index(mem, cypher):

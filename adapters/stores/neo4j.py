@@ -1,5 +1,6 @@
 """The production store: Neo4j 5.26 or newer, alone, in a cluster or on Aura."""
 
+import os
 import random
 import secrets
 import time
@@ -23,6 +24,9 @@ from whilom.engine.ports import FORMAT, Reader, Scrub, T, Writer
 
 _LOCK = "SET t.locked = true REMOVE t.locked"
 _DRIVER_ERRORS = (exceptions.Neo4jError, exceptions.DriverError)
+
+_inherited: list[neo4j.Driver] = []
+"""A parent process's. They are kept, since a connection that is collected tells the server goodbye."""
 
 
 @dataclass
@@ -51,19 +55,11 @@ class Neo4jStore:
 
     def __init__(self, uri: str, auth: tuple[str, str] | None, database: str | None, timeout: float) -> None:
         self._address, self._database = _parsed(uri, database)
-        self._timeout = timeout
+        self._auth, self._timeout = auth, timeout
         self._seen: dict[str, Stamp] = {}
         self._closed = False
         self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
-        self._waits = Waits(self._session, timeout)
-        with self._explaining():
-            self._driver = neo4j.GraphDatabase.driver(
-                self._address,
-                auth=auth,
-                connection_timeout=min(timeout, 15) or 15,
-                notifications_min_severity="OFF",
-                telemetry_disabled=True,
-            )
+        self._start()
         try:
             with self._explaining():
                 # Fails at once where a transaction would retry, so that a wrong address is quick to find.
@@ -79,13 +75,33 @@ class Neo4jStore:
             self.close()
             raise
 
+    def _start(self) -> None:
+        """Makes what each process needs its own of."""
+        self._waits = Waits(self._session, self._timeout)
+        with self._explaining():
+            self._driver = neo4j.GraphDatabase.driver(
+                self._address,
+                auth=self._auth,
+                connection_timeout=min(self._timeout, 15) or 15,
+                notifications_min_severity="OFF",
+                telemetry_disabled=True,
+            )
+        self._process = os.getpid()
+
+    def _own_driver(self) -> neo4j.Driver:
+        """On a connection that a fork has left in two processes, each could be given the other's answers."""
+        if self._process != os.getpid():
+            _inherited.append(self._driver)
+            self._start()
+        return self._driver
+
     @contextmanager
     def _session(self, fetch_size: int = -1, mode: str = neo4j.WRITE_ACCESS) -> Iterator[neo4j.Session]:
         if self._closed:
             raise StoreError("This memory is closed. Open it again.")
         with (
             self._explaining(),
-            self._driver.session(
+            self._own_driver().session(
                 database=self._database,
                 bookmark_manager=self._bookmarks,
                 fetch_size=fetch_size,
@@ -237,7 +253,7 @@ class Neo4jStore:
 
     def close(self) -> None:
         self._closed = True
-        self._driver.close()
+        self._own_driver().close()
 
 
 def _parsed(uri: str, database: str | None) -> tuple[str, str | None]:
