@@ -171,6 +171,16 @@ def test_a_lookup_is_one_statement_and_sees_what_another_process_wrote(place, se
     assert objects(mem.facts("Acme", "plan")) == ["Pro"]
 
 
+def test_a_read_of_what_changes_in_place_is_confirmed_by_a_later_statement(place, sent):
+    """Within one statement, Neo4j can show a commit's change to a record before its change to the tenant."""
+    mem = place.open(audit_reads=False)
+    told = mem.set("Acme", "plan", "Basic")
+    for read in (lambda tx: tx.records("id", [told.id]), lambda tx: tx.claims([Match("e:acme")])[0]):
+        sent.clear()
+        assert [record.id for record in mem._connection.store.read(mem.tenant, read)] == [told.id]
+        assert [text.endswith("RETURN properties(t)") for text, _ in sent] == [False, True]
+
+
 def steps(plan):
     return [plan, *(step for child in plan.get("children", ()) for step in steps(child))]
 

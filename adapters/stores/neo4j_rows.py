@@ -87,10 +87,10 @@ class Rows:
         self.changed = False
         """Whether anything that a reader relies on was written."""
 
-    def _run(self, cypher: str, *, few: bool = False, **parameters: Any) -> list[Any]:
+    def _run(self, cypher: str, *, few: bool = False, fixed: bool = False, **parameters: Any) -> list[Any]:
         if self._writes.visible:
             self._writes.send()
-        return self._statements.run(cypher, parameters, few=few)
+        return self._statements.run(cypher, parameters, few=few, fixed=fixed)
 
     def _each(self, cypher: str, rows: Sequence[object]) -> list[Any]:
         returned = []
@@ -193,7 +193,8 @@ class Rows:
         for pattern, rows in shapes.items():
             # A subject's facts are few. Those of a predicate, or of a value, may be most of the tenant's.
             few = rows[0][0] is not None and len(rows) <= ROWS_PER_STATEMENT
-            yield from self._run(f"UNWIND $rows AS m {pattern} RETURN [m[-1], {columns}] AS row", few=few, rows=rows)
+            cypher = f"UNWIND $rows AS m {pattern} RETURN [m[-1], {columns}] AS row"
+            yield from self._run(cypher, few=few, fixed=not told, rows=rows)
 
     def pairs(self, match: Match, *, told: bool, after: tuple[str, str], limit: int) -> list[tuple[str, str]]:
         # In the index's own order, so that a page ends its seek. With OR in place of CASE it would be two seeks.

@@ -23,17 +23,22 @@ class Statements:
     def __init__(self, runner: neo4j.Session | neo4j.Transaction, tenant: str) -> None:
         self._runner, self.tenant = runner, tenant
 
-    def run(self, cypher: str, parameters: Mapping[str, object], *, few: bool = False) -> list[Any]:
-        """If the rows are likely to be `few`, they are collected into one, which the driver takes far quicker."""
+    def run(
+        self, cypher: str, parameters: Mapping[str, object], *, few: bool = False, fixed: bool = False
+    ) -> list[Any]:
+        """If the rows are likely to be `few`, they are collected into one, which the driver takes far quicker.
+
+        What is `fixed` is only ever created and deleted, and not changed in place.
+        """
         if few:
             rows = self._collected(
-                f"CALL () {{ {cypher} }} WITH row LIMIT {_MANY} WITH collect(row) AS rows", parameters
+                f"CALL () {{ {cypher} }} WITH row LIMIT {_MANY} WITH collect(row) AS rows", parameters, fixed
             )
             if len(rows) < _MANY:
                 return rows
         return self._streamed(cypher, parameters)
 
-    def _collected(self, cypher: str, parameters: Mapping[str, object]) -> list[Any]:
+    def _collected(self, cypher: str, parameters: Mapping[str, object], fixed: bool) -> list[Any]:
         rows: list[Any] = self._send(f"{cypher} RETURN rows", parameters)[0]
         return rows
 
@@ -65,11 +70,13 @@ class Unlocked(Statements):
         self._stamp = stamp
         self._begun = self._confirmed = False
 
-    def _collected(self, cypher: str, parameters: Mapping[str, object]) -> list[Any]:
+    def _collected(self, cypher: str, parameters: Mapping[str, object], fixed: bool) -> list[Any]:
         self._confirmed = False
         # The tenant's node is read after the rows, since `collect` must have them all first.
         ((rows, stamp),) = self._send(f"{cypher} OPTIONAL MATCH {TENANT} RETURN [rows, properties(t)]", parameters)
         self._compare(stamp or {})
+        # A commit can change a property before it changes the tenant's. Only a later statement waits for all of it.
+        self._confirmed = fixed
         return list(rows)
 
     def _streamed(self, cypher: str, parameters: Mapping[str, object]) -> list[Any]:
