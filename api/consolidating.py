@@ -118,7 +118,8 @@ class Pass:
             proposal = draft._replace(kind="procedure", op=skills.PROPOSED, trust=UNTRUSTED, text=text)
             return drafts.titled(proposal, job.about)
         size = _TOKENS * (4 if self._connection.models.tokenizer()[0] == "bytes" else 1)
-        if not (text := summarising.summarise(self._connection, job.inputs, tokens=size, about=job.about)):
+        text = summarising.summarise(self._connection, self._caller, job.inputs, tokens=size, about=job.about)
+        if not text:
             return None
         session = sessions.pop() if len(sessions) == 1 else None
         return draft._replace(

@@ -139,7 +139,7 @@ def open(
     if policy is not None and (isinstance(policy, type) or not isinstance(policy, WritePolicy)):
         raise InputError("policy must be an object with a method `decide(proposal)`.")
     models = Models(embedder, reranker, tokenizer)
-    language = Language(extractor, llm)
+    language = Language(extractor, llm, models)
     opened = open_store(store, auth=auth, database=database, create=create, timeout=timeout)
     connection = Connection(
         opened, caller.tenant, clock, audit_reads=audit_reads, models=models, language=language, policy=policy

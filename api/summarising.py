@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from whilom.connection import Connection
-from whilom.engine import quoting
+from whilom.engine import model, quoting
 from whilom.engine.errors import ModelError
 from whilom.engine.inference import FailedCall, LanguageModel
+from whilom.engine.ledger import Caller
 from whilom.engine.lens import Lens
 from whilom.engine.ports import Reader
 from whilom.engine.records import Record
@@ -25,6 +26,7 @@ _ABOUT = " Keep only what concerns the subject that the first line names."
 
 def summarise(
     connection: Connection,
+    caller: Caller,
     records: Sequence[Record],
     *,
     tokens: int,
@@ -42,6 +44,7 @@ def summarise(
     if extractive or not records or (llm := connection.language.llm()) is None:
         return summaries.extract(records, tokens, count, headed=headed, about=about)
     instructions = _INSTRUCTIONS.format(words=max(tokens // 2, 10)) + _HEADED * headed + _ABOUT * bool(about)
+    connection.disclosed(caller, "summarise", list(map(model.Record.of, records)))
     summary = ""
     for page in _pages(records):
         opening = (

@@ -20,6 +20,11 @@ def test_a_turn_is_extracted_inline_and_its_decisions_are_printed(shell):
     assert report["extraction"]["verdicts"][0]["candidate"]["object"] == 40
 
 
+def test_the_default_embedder_helps_with_a_town_that_no_list_has(shell):
+    shell("remember 'I moved to Utrecht.' --author Priya --extract")
+    assert [fact["object"] for fact in shell.json("facts Priya lives_in")] == ["Utrecht"]
+
+
 def test_a_failure_shows_in_the_jobs_and_the_exit_status_until_a_retry_works(shell, monkeypatch):
     shell("remember 'I live in Lyon.' --author Priya --session s --scope user=priya")
     with monkeypatch.context() as broken:

@@ -152,7 +152,7 @@ class _Assembly:
                 self._session = self._connection.read(self._caller, None, self._load)
 
     def _summary(self, inputs: Sequence[Record], tokens: int) -> str:
-        summarise = partial(summarising.summarise, self._connection, inputs, tokens=tokens, headed=True)
+        summarise = partial(summarising.summarise, self._connection, self._caller, inputs, tokens=tokens, headed=True)
         try:
             return summarise()
         except ModelError as error:

@@ -247,6 +247,14 @@ def test_texts_that_the_model_always_refuses_do_not_hold_up_the_rest(clock):
         assert len(standing(mem)) == 1
 
 
+def test_what_a_language_model_is_sent_is_logged_as_served(clock):
+    with whilom.open(":memory:", clock=clock, embedder=None, actor="worker", llm=Scripted()) as mem:
+        told = talk(mem, "s", "The pump is loud.", "The valve is stuck.", author="Ada")
+        mem.consolidate()
+        (entry,) = [entry for entry in mem.audit_log() if entry.action == "summarise"]
+        assert (entry.actor, set(entry.served)) == ("worker", ids(*told))
+
+
 def test_recall_and_the_catalogue_agree_on_an_approved_proposal(one):
     def in_force():
         (found,) = own.procedures()
