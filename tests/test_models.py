@@ -78,6 +78,7 @@ def test_a_missing_extra_is_named(monkeypatch):
         whilom.open(":memory:", reranker="cross-encoder/ms-marco-MiniLM-L6-v2")
 
 
+@pytest.mark.torch
 @pytest.mark.usefixtures("with_the_extra")
 def test_sentence_transformers_share_the_default_models_vectors_and_run_others(tmp_path):
     path, question = tmp_path / "m.db", "Who is a musician?"
@@ -96,6 +97,7 @@ def test_sentence_transformers_share_the_default_models_vectors_and_run_others(t
         assert mem.recall("How do volcanoes form?").abstained
 
 
+@pytest.mark.torch
 @pytest.mark.usefixtures("with_the_extra")
 def test_a_cross_encoder_reranks():
     with whilom.open(":memory:", embedder=None, reranker="cross-encoder/ms-marco-MiniLM-L6-v2") as mem:
