@@ -21,7 +21,7 @@ from whilom.queries.recall.index import Floats, Index
 from whilom.queries.recall.meaning import Meaning
 from whilom.queries.recall.visible import Visible
 
-_RECORDS_A_WRITE = 256
+_RECORDS_A_WRITE, _MOST_REFUSED = 1_024, 128
 _VIEWS_KEPT = 4
 
 
@@ -136,7 +136,7 @@ def embed_all(connection: Connection, caller: Caller, *, rebuild: bool, tell: Pr
             connection.store.write(caller.tenant, _storing(meaning, made))
         embedded, unchanged, after = embedded + len(made), unchanged + held, last
         failed, error = failed + refused, error or cause
-        if len(refused) > _RECORDS_A_WRITE // 2:
+        if len(refused) > _MOST_REFUSED:
             break
     if error:
         raise ModelError(
@@ -149,7 +149,7 @@ def embed_all(connection: Connection, caller: Caller, *, rebuild: bool, tell: Pr
 def _next_page(after: int) -> Callable[[Reader, int], tuple[Head, int | None, Sequence[Record], int]]:
     def work(tx: Reader, now: int) -> tuple[Head, int | None, Sequence[Record], int]:
         page = tx.records("all", after=after, limit=_RECORDS_A_WRITE)
-        wanted = [record for record in page if passages.searchable(record) and Lens().counts(record)]
+        wanted = list(filter(passages.searchable, filter(Lens().counts, page)))
         held = vectors.stored(tx, [record.seq for record in wanted])
         return tx.head(), page[-1].seq if page else None, [r for r in wanted if r.seq not in held], len(held)
 

@@ -1,6 +1,7 @@
 """An embedder as recall uses it: checked, and with its similarities on a scale that all models share."""
 
 from collections.abc import Callable, Sequence
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -84,7 +85,9 @@ class Meaning:
             return {}
         # Rounded as they will be stored, so that a reopened memory ranks alike.
         matrix = self._run(self._embedder.embed, list(position)).astype(np.float16).astype(np.float32)
-        return {seq: matrix[[position[text] for text in some]] for seq, some in texts.items()}
+        rows = matrix[[position[text] for some in texts.values() for text in some]]
+        bounds = pairwise(accumulate(map(len, texts.values()), initial=0))
+        return {seq: rows[start:end] for seq, (start, end) in zip(texts, bounds, strict=True)}
 
     def _run(self, embed: Callable[[Sequence[str]], Any], texts: Sequence[str]) -> Floats:
         what = f"The embedder {shown(self._embedder.name)}"

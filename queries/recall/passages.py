@@ -21,7 +21,8 @@ def searchable(record: Record) -> bool:
 
 
 def predicate(claim: Record) -> str:
-    return _CAMEL.sub(" ", claim.predicate or "").replace("_", " ")
+    name = claim.predicate or ""
+    return (name if name.islower() else _CAMEL.sub(" ", name)).replace("_", " ")
 
 
 def whole(record: Record) -> str:
