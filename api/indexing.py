@@ -21,7 +21,7 @@ from whilom.queries.recall.index import Floats, Index
 from whilom.queries.recall.meaning import Meaning
 from whilom.queries.recall.visible import Visible
 
-_RECORDS_A_WRITE, _MOST_REFUSED = 1_024, 128
+_RECORDS_A_WRITE, _MOST_REFUSED = 1_000, 128
 _VIEWS_KEPT = 4
 
 
