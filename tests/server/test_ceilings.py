@@ -4,21 +4,9 @@ import pytest
 
 import whilom
 from support.routes import BOB, NOBODYS, furnish, rows
-from support.serving import Caller, served
+from support.serving import Caller
 
 WRITING = [route for route, row in rows(NOBODYS).items() if "write" in row.roles and route != "index"]
-
-
-@pytest.fixture
-def local():
-    with whilom.open(":memory:", embedder=None) as mem:
-        yield mem
-
-
-@pytest.fixture
-def client(local):
-    with served(local) as client:
-        yield client
 
 
 def stored_by(caller, mem, requests):

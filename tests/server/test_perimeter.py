@@ -13,12 +13,6 @@ from whilom.access import Limits, perimeter
 
 
 @pytest.fixture
-def local():
-    with whilom.open(":memory:", embedder=None) as mem:
-        yield mem
-
-
-@pytest.fixture
 def ann(local):
     limits = Limits(allowed_hosts=["Memory.Example"], allowed_origins=["https://app.example"], body_bytes=1_000)
     with served(local, limits) as client:

@@ -15,18 +15,6 @@ from whilom.server.operations import NOT_ROUTED, operations
 
 
 @pytest.fixture
-def local():
-    with whilom.open(":memory:", embedder=None) as mem:
-        yield mem
-
-
-@pytest.fixture
-def client(local):
-    with served(local) as client:
-        yield client
-
-
-@pytest.fixture
 def ann(client, local):
     return Caller(client, local, {"user": "ann"}, author="Ann")
 
