@@ -203,6 +203,26 @@ def test_a_page_reads_no_further_than_its_end(driver, mem, sent):
         assert sum(step["dbHits"] for step in steps(profile)) < 150, text
 
 
+def test_the_words_that_wait_are_found_and_indexed_without_reading_the_older_records(driver, mem, sent):
+    for size in (8 * RECENT, RECENT):
+        with mem.batch() as batch:
+            for number in range(size):
+                batch.note(f"Order {number} was late.")
+    sent.clear()
+    told = mem.note("Priya rang.")
+    assert [each.record.id for each in mem.plan_erasure(subject="Priya").records] == [told.id]
+
+    waiting = [(text, given) for text, given in sent if {"words", "search"} & given["given"].keys()]
+    assert len(waiting) == 2
+    with driver.session() as session:
+        for text, given in waiting:
+            only = {key: value for key, value in given["given"].items() if key not in ("records", "items", "head")}
+            with session.begin_transaction() as tx:
+                profile = tx.run(f"PROFILE {text}", given=only).consume().profile
+                tx.rollback()
+            assert max(step.get("rows", 0) for step in steps(profile)) <= RECENT, text
+
+
 def test_no_statement_scans_or_starts_from_an_index_that_other_tenants_share(driver, mem, sent):
     call = mem.remember("Priya moved.", author="Priya", session="s1", key="call")
     for year in range(2020, 2023):

@@ -40,8 +40,9 @@ def _links(keys: str, type: str, label: str, field: str) -> str:
 
 
 def recent(worded: str) -> str:
-    return f"""MATCH (r:Record) USING INDEX r:Record(tenant, seq)
-        WHERE r.tenant = $tenant AND {worded} < r.seq <= {worded} + {RECENT} AND r.recent_words IS NOT NULL"""
+    # One seek for each number. Of a range's two bounds, a composite index uses only one, and reads all up to it.
+    return f"""UNWIND range({worded} + 1, {worded} + {RECENT}) AS seq {seek("r", "Record", seq="seq")}
+        WHERE r.recent_words IS NOT NULL"""
 
 
 _FROM_SUBJECT = f"{_with_times('[row[2], row[5]]')} {seek('subject', 'Entity', key='row[0]')}"
