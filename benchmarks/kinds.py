@@ -9,13 +9,18 @@ from pathlib import Path
 from persona import claims_of, local_extractor
 
 LABELLED = Path(__file__).parent / "labelled/kinds.json"
+PREDICATES = {"I am a {}.": ("job",), "I have a {}.": ("has_pet", "owns"), "I moved to {}.": ("lives_in",)}
+
+
+def is_taken(extractor, sentence, word):
+    return any(claim.predicate in PREDICATES[sentence] for claim in claims_of(extractor, sentence.format(word)))
 
 
 def counts(extractor):
-    """For each sentence: how many of the fitting words give a claim, and how many of the others do."""
+    """For each sentence: how many of the fitting words give a claim of its kind, and how many of the others do."""
     for sentence, groups in json.loads(LABELLED.read_text("utf-8")).items():
         words = [text.split(", ")[1::2] for text in groups.values()]
-        found = [sum(bool(claims_of(extractor, sentence.format(word))) for word in group) for group in words]
+        found = [sum(is_taken(extractor, sentence, word) for word in group) for group in words]
         yield sentence, found[0], len(words[0]), found[1], len(words[1])
 
 

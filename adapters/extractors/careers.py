@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from whilom.adapters.extractors import lexicon, phrases
+from whilom.adapters.extractors import lexicon, narrowing, phrases
 from whilom.adapters.extractors.lexicon import listed
 from whilom.adapters.extractors.rules import Finding, Match, Op, rule
 from whilom.adapters.extractors.schools import is_school
@@ -19,6 +19,7 @@ _NOT_EMPLOYERS = listed("""
 """)
 _NO_LIVING = listed("procrastinator napper overthinker worrier liar idiot person")
 _WARES = listed("car insurance house home real_estate furniture software mail pizza newspaper package")
+_TRADES = {"waitress": "waitress", "wait tables": "waiting tables", "bartend": "bartender", "nanny": "nanny"}
 _GATHERINGS = listed("""
     call meeting club team gym fitness church party group society reddit tiktok linkedin tinder netflix facebook prime
     costco
@@ -44,7 +45,7 @@ def _employer(match: Match, words: Words, *, sure: bool = True) -> Iterator[Find
     elif phrases.is_a(found, lexicon.WORKPLACES | lexicon.FORCES) or (
         words[0].text in ("a", "an") and sure and _is_premises(match, found)
     ):
-        yield Finding("add", "workplace", phrases.literal(found))
+        yield Finding("add", "workplace", phrases.literal(narrowing.with_purpose(found, rest)))
     elif sure and _could_be_name(match, words, found):
         yield Finding("set", "works_at", phrases.told(found))
 
@@ -93,7 +94,11 @@ def _is_job(match: Match, found: Words, rest: Words) -> bool:
         return False
     if found[-1].text in ("student", "undergraduate", "freshman", "sophomore", "major", "senior", "junior", "graduate"):
         return False
-    if found[-1].text == "vet" and len(found) > 1:
+    if (found[-1].text == "vet" and len(found) > 1) or re.match(r"who fan |(?:for|of) my \w+'s ", spelt(rest)):
+        return False
+    if found[-1].text == "owner" and not phrases.is_a(found[:-1], lexicon.WORKPLACES | {"business", "product"}):
+        return False
+    if phrases.plain(found) in ("home cook", "home chef", "home baker", "home gardener"):
         return False
     professional = found[0].text == "professional" and len(found) > 1 and found[-1].text not in _NO_LIVING
     return professional or match.kinds.is_job(found)
@@ -303,6 +308,22 @@ def _earns(match: Match) -> Iterator[Finding]:
         yield Finding("add", "job", Literal(f"{phrases.gerund(match.groups[0])} {phrases.literal(found)}".strip()))
 
 
+@rule(rf"({'|'.join(_TRADES)})(?= $| at | on | in | during | for (?:work|money) )")
+def _plies(match: Match) -> Iterator[Finding]:
+    yield Finding("add", "job", Literal(_TRADES[match.groups[0]]))
+    yield from _where(match, match.rest)
+
+
+@rule(r"my job is(?= to | \w+ing \w)")
+def _duties(match: Match) -> Iterator[Finding]:
+    """Only with a plain object: "my job is killing me" and "my job is getting harder" name no work."""
+    verb, *words = match.rest[match.rest[0].text == "to" :] or match.rest
+    found, rest = phrases.noun(words)
+    doing = verb.text if phrases.is_gerund(verb.text) else phrases.gerund(verb.text)
+    if found and not rest and len(found) == len(words) and re.fullmatch(r"\w+[^su]s|people", found[-1].text):
+        yield Finding("add", "job", Literal(f"{doing} {phrases.literal(found)}"))
+
+
 @rule(r"am (?:ex|former)")
 def _was(match: Match) -> Iterator[Finding]:
     if phrases.plain(match.rest) in lexicon.FORCES:
@@ -311,6 +332,6 @@ def _was(match: Match) -> Iterator[Finding]:
 
 RULES = (
     *(_was, _works_at, _works_there, _works_in, _works_as, _keeps_house, _is_a, _hired, _joined, _became, _left),
-    *(_lost_job, _is_at, _heads, _status, _teaches, _runs, _earns, _works_at_home, _manages, _trades),
+    *(_lost_job, _is_at, _heads, _status, _teaches, _runs, _plies, _duties, _earns, _works_at_home, _manages, _trades),
     *(_works_trade, _feels_about_job, _are_both),
 )

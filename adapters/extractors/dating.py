@@ -19,6 +19,8 @@ class When(NamedTuple):
     vague: bool = False
     """It has a time that can't be resolved, as in "years ago" or "when I was five"."""
     position: int = 0
+    kept: bool = False
+    """Its words are still in the clause."""
 
     def __bool__(self) -> bool:
         return bool(self.shape) or self.vague
@@ -47,7 +49,7 @@ def taken(words: Words, text: str, at: datetime) -> tuple[When, Words]:
     clause, now = text[offset : words[-1].end], times.instant(at, "The turn's time")
     found = periods.find(clause, now)
     if not found:
-        return When(vague=bool(_VAGUE.search(line))), words
+        return When(vague=bool(_VAGUE.search(line)), kept=True), words
     period = found[0]
     left, right = (offset + edge for edge in period.span)
     head, tail = [word for word in words if word.end <= left], [word for word in words if word.start >= right]

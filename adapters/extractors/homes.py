@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from whilom.adapters.extractors import lexicon, phrases
+from whilom.adapters.extractors import lexicon, narrowing, phrases
 from whilom.adapters.extractors.lexicon import listed
 from whilom.adapters.extractors.rules import Finding, Match, rule
 from whilom.adapters.extractors.sentences import Words, spelt
@@ -17,12 +17,13 @@ _FIGURATIVE = listed("""
     spreadsheets email terminal pants leggings shorts sweats clothes boots care church books dreams fantasy music
     living
 """)
+_PART_OF = r"(?:the|a) (?:suburbs?|outskirts|city|state|heart|mountains|hills|north|south|east|west) of (?=\w)"
 _MAXIMS = listed("rule code motto principle creed philosophy word value faith sword book bible saying schedule")
 
 
 def place(match: Match, words: Words, *, sure: bool) -> tuple[str | None, Words]:
     """The place that the words start with. It is `sure` if the verb takes nothing but places."""
-    if outskirts := re.match(r"(?:the|a) (?:suburbs?|outskirts|city|state|heart) of (?=\w)", spelt(words)):
+    if outskirts := re.match(_PART_OF, spelt(words)):
         return place(match, words[outskirts[0].count(" ") :], sure=False)
     if called := re.match(r"an? (?:\w+ )?(?:city|town|village) (?:called|named) (?=\w)", spelt(words)):
         return place(match, words[called[0].count(" ") :], sure=True)
@@ -74,12 +75,15 @@ def _within(match: Match, words: Words) -> tuple[Words, str | None]:
         or found[0].text == "out"
     ):
         return (), None
-    return found, place(match, rest[1:], sure=True)[0] if spelt(rest).startswith("in ") else None
+    name = place(match, rest[1:], sure=True)[0] if spelt(rest).startswith("in ") else None
+    # Who it is shared with is no part of the home.
+    company = next((at for at, word in enumerate(rest) if word.text in ("with", "for", "and", "during")), None)
+    return narrowing.extended(found, rest[:company])[0], name
 
 
 @rule(
-    r"(?:live|reside)(?: alone| with(?: \S+){1,5}?)? (?:in|on)|am (?:based|settled) in|my (?:home|house) is in"
-    r"|(?:rent|share)(?= an? (?:\S+ )?(?:apartment|flat|house))",
+    r"(?:live|reside)(?: alone| by myself| on my own| with(?: \S+){1,5}?)? (?:in|on(?! my own ))"
+    r"|am (?:based|settled) in|my (?:home|house) is in|(?:rent|share)(?= an? (?:\S+ )?(?:apartment|flat|house))",
     of_others=True,
 )
 def _lives(match: Match) -> Iterator[Finding]:
@@ -107,7 +111,14 @@ def _lives_near(match: Match) -> Iterator[Finding]:
     r"|(?:girl|boy|best )friend|fiancee?|brother|sister|roommates?)(?! ' ))"
 )
 def _lives_with(match: Match) -> Iterator[Finding]:
-    yield Finding("set", "household", Literal(match.groups[0] if "with" in match.groups[0] else "alone"))
+    if "with" not in match.groups[0]:
+        yield Finding("set", "household", Literal("alone"))
+        return
+    words = match.statement.words
+    words = words[next(at for at, word in enumerate(words) if word.text == "with") :]
+    end = next((at for at, word in enumerate(words) if word.text in ("in", "at", "on", "near", "for")), None)
+    company = narrowing.extended((), words[:end])[0]
+    yield Finding("set", "household", phrases.literal(company) if company else Literal(match.groups[0]))
 
 
 @rule(r"live (?:there|here)")
@@ -155,6 +166,8 @@ def _origin(match: Match) -> Iterator[Finding]:
         setting = match.rest[1:]
     if found := name or within or (phrases.literal(setting) if setting else None):
         yield Finding("add", predicate, found)
+        if verb == "was born and raised":
+            yield Finding("add", "grew_up_in", found)
 
 
 RULES = (_lives, _lives_near, _lives_with, _lives_there, _moved, _moved_away, _origin)

@@ -21,6 +21,7 @@ _NOT_KEPT = (
     r"|in (?:my|our|the) (?:class|classroom|group|care|cart|basket)) "
 )
 _KEPT = (lexicon.PETS - listed("chicken fish duck pet")) | listed("car truck motorcycle motorbike")
+_SEXES = listed("boy girl male female")
 _FOOD = listed("chicken fish duck")
 _NOT_PLANS = listed("""
     a same wrong right new old other diet meal payment treatment training workout floor backup original next current
@@ -87,7 +88,14 @@ def relative(predicate: str, name: str) -> Finding:
 
 def belongings(match: Match, words: Words, *, owned: bool = False) -> Iterator[Finding]:
     """With `owned`, the verb says that they are the speaker's, whatever they are."""
-    for found, rest in phrases.nouns(words):
+    items = list(phrases.nouns(words))
+    if parts := _breakdown(items):
+        total = list(belongings(match, items[0][0], owned=owned))
+        if phrases.plain(items[0][0][1:]) not in ("pets", "animals"):
+            yield from (each._replace(object=Literal(f"{phrases.literal(items[0][0])} ({parts})")) for each in total)
+            return
+        items = items[1:]
+    for found, rest in items:
         if any(word.text in _UNREAL for word in found) or re.match(_NOT_KEPT, spelt(rest)):
             return
         if re.search(r"\b(?:grand|god|foster) ", spelt(found)) and phrases.is_a(found, _PEOPLE):
@@ -112,6 +120,36 @@ def belongings(match: Match, words: Words, *, owned: bool = False) -> Iterator[F
                 yield _pet(str(counted), name)
         elif kind in ("vehicle", "possession") or _has_make(found) or (owned and words[0].text in ("a", "an")):
             yield Finding("add", "owns", counted)
+
+
+def _breakdown(items: list[tuple[Words, Words]]) -> str:
+    """The words after the comma of "three kids, two boys and a girl", which count the same three again."""
+    if not items or not spelt(items[0][1]).startswith(", "):
+        return ""
+    (found, rest), *parts = items
+    total = phrases.number(found[0].text) or 0
+    kinds = [part for part, _ in parts]
+    if re.fullmatch(r", (?:all|both) (?:boys|girls) ", spelt(rest)):
+        return phrases.plain(rest[1:])
+    if total < 2 or total != sum(phrases.number(part[0].text) or 1 for part in kinds):
+        return ""
+    return str(phrases.literal(rest[1:])) if not parts[-1][1] and all(_is_part(part, found) for part in kinds) else ""
+
+
+def _is_part(part: Words, whole: Words) -> bool:
+    """A cat is none of "two dogs"."""
+    if phrases.plain(whole[1:]) in ("pets", "animals") or phrases.is_a(part, _SEXES):
+        return True
+    if phrases.is_a(whole, lexicon.PETS):
+        species = phrases.singular(whole[-1].text)
+        breeds = {species, "lab", "mix", *(breed for breed, of in lexicon.BREEDS.items() if of == species)}
+        return phrases.is_name(part) or phrases.is_a(part, breeds)
+    groups = (
+        ({"child", "kid"}, lexicon.CHILDREN),
+        ({"sibling"}, lexicon.SIBLINGS),
+        ({"car", "vehicle"}, lexicon.MAKES),
+    )
+    return any(phrases.is_a(whole, names) and phrases.is_a(part, members) for names, members in groups)
 
 
 def _pet(kind: str, name: str | None) -> Finding:
@@ -160,13 +198,25 @@ def _among_siblings(match: Match) -> Iterator[Finding]:
         yield Finding("add", "siblings", Literal("none (only child)"))
 
 
-@rule(r"own(?! (?:the|up) )|am the (?:proud )?owner of(?= an? | \w+ (?:dogs|cats) )")
+@rule(
+    r"own(?! (?:the|up) )|have(?= my own (?:\w+ )?(?:business|company|shop|car) )"
+    r"|am the (?:proud )?owner of(?= an? | \w+ (?:dogs|cats) )"
+)
 def _owns(match: Match) -> Iterator[Finding]:
     found = phrases.noun(words := _unowned(match.rest))[0]
     if len(words) < len(match.rest) and phrases.is_a(found, lexicon.WORKPLACES):
         yield Finding("add", "owns", phrases.literal(found))
     else:
         yield from belongings(match, words, owned=True)
+
+
+@rule(r"am an? (?:(?:proud|new|happy|first-time) )?(\w+?) ?owner(?= $| , | and )")
+def _owner(match: Match) -> Iterator[Finding]:
+    owned = match.groups[0]
+    if owned in lexicon.PETS:
+        yield _pet(owned, None)._replace(implied=True)
+    elif owned in lexicon.DWELLINGS | lexicon.VEHICLES:
+        yield Finding("add", "owns", Literal(owned), implied=True)
 
 
 @rule(r"(?:bought|purchased|(adopted|rescued|got))(?! the )", "timeless")
@@ -185,7 +235,9 @@ def _unowned(words: Words) -> Words:
 
 @rule(r"(?:drive|ride(?= an? (?:\S+ )?(?:motorcycle|motorbike|scooter|harley) ))(?= an? )|my car is(?= an? )")
 def _drives(match: Match) -> Iterator[Finding]:
-    for found, _ in phrases.nouns(match.rest):
+    for found, rest in phrases.nouns(match.rest):
+        if re.match(r"(?:for|at) (?:work|my job) ", spelt(rest)):
+            return
         made = any(word.text in lexicon.MAKES for word in found)
         if (made or match.kinds.of_belonging(found) == "vehicle") and not any(word.text in _UNREAL for word in found):
             yield Finding("add", "drives", phrases.literal(found))
@@ -283,5 +335,5 @@ def _cancelled(match: Match) -> Iterator[Finding]:
 
 RULES = (
     *(_age, _turned, _relative, _on_plan, _changed_plan, _cancelled, _has_child, _has, _among_siblings, _owns),
-    *(_acquired, _drives, _parted, _pet_died, _pet_name, _pet_named, _spoken_of, _dear, _keeps),
+    *(_acquired, _drives, _parted, _pet_died, _pet_name, _pet_named, _spoken_of, _dear, _keeps, _owner),
 )

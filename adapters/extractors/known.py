@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from typing import NamedTuple
 
-from whilom.adapters.extractors import phrases, vocabulary
+from whilom.adapters.extractors import narrowing, phrases, vocabulary
 from whilom.engine import names
 from whilom.engine.extraction import ExtractionRequest
 from whilom.engine.values import Value
@@ -43,8 +43,13 @@ class Known:
         if (same := self.same(subject, predicate, value)) or predicate not in ("has_pet", "owns", "drives"):
             return same
         words = _words(value)
-        found = [held for held in self.values(subject, predicate) if words <= _words(held.object)]
+        found = [held for held in self.values(subject, predicate) if words <= _words(_as_a_whole(held.object))]
         return found if len(found) == 1 else []
+
+    def narrower(self, subject: str, predicate: str, value: Value) -> list[Held]:
+        """The "coffee with milk" that ends when "coffee" does. A narrower dislike may outlast a wider one."""
+        found = [] if predicate in ("dislikes", "fears") else self.values(subject, predicate)
+        return [held for held in found if narrowing.narrows(_folded(held.object), _folded(value))]
 
     def mentions(self, subject: str, predicate: str, value: Value) -> bool:
         kind = _counted(value)[1].split()[-1]
@@ -71,7 +76,13 @@ def _words(value: Value) -> set[str]:
     return set(re.findall(r"\w+", _folded(value)))
 
 
+def _as_a_whole(value: Value) -> str:
+    """Of several, without the words for each that are in brackets."""
+    return _folded(value).partition(" (")[0] if (_counted(value)[0] or 1) > 1 else _folded(value)
+
+
 def _counted(value: Value) -> tuple[int | None, str]:
     first, _, rest = _folded(value).partition(" ")
     count = phrases.number(first) if rest else None
-    return count, phrases.singular(rest if count else _folded(value)).replace("kid", "child")
+    kind = rest.partition(" (")[0] if count else _folded(value)
+    return count, phrases.singular(kind).replace("kid", "child")

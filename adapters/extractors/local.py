@@ -38,6 +38,8 @@ _PARTED = re.compile(r"\b(?:died|passed|divorced|separated|split|broke|left me|d
 _LOOK_BACK = 300
 _INNER_NAME = re.compile(r"(?<=[\w,] )[A-Z]\w+")
 _ONLY_ONE = ("mother", "father", "parents", "spouse", "partner")
+_RULED_OUT = {"hobby": ("livelihood",), "drives": ("livelihood",), "job": ("leisure",), "school_status": ("leisure",)}
+"""What is done for a living is no hobby, and what is done for fun is no job or schooling."""
 _COUNTED = ("children", "siblings", "has_pet")
 
 Interval = tuple[datetime | None, datetime | None]
@@ -94,7 +96,7 @@ class _Reading:
             rules = (rule for rule in family if rule.of_others or statement.subject == SPEAKER)
             rule, findings = first_match(rules, statement, self._kinds) or (None, [])
             for finding in findings:
-                if finding.predicate == "hobby" and "livelihood" in statement.adverbs:
+                if not statement.adverbs.isdisjoint(_RULED_OUT.get(finding.predicate, ())):
                     continue
                 if rule and (placed := _in_time(finding, rule, statement, self._turn.at)):
                     yield from self._claims(placed[0], statement, placed[1])
@@ -140,7 +142,7 @@ class _Reading:
             yield from ((op, held) for held in values if len(values) == 1)
         elif op == "end":
             same = [Held(held.object, held.predicate) for held in known.same(who, predicate, value)]
-            found = same or known.described(who, predicate, value)
+            found = [*(same or known.described(who, predicate, value)), *known.narrower(who, predicate, value)]
             yield from ((op, held) for held in found or [Held(value, known.spelling(who, predicate))] * (not if_known))
         elif value == Literal("engaged") and statement.when and known.same(who, predicate, Literal("married")):
             # It is how the marriage began, and must not be taken for news that corrects it.

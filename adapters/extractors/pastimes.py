@@ -26,6 +26,8 @@ _OFTEN = (
     r"\b(?:every (?:\w*day|night|morning|evening|week\w*|summer|winter|year)"
     r"|daily|regularly|a (?:day|week|year)|a lot|all the time|weekends) "
 )
+_SETTING = r"^(?:at|on|with|in(?! debt | money )|for(?= (?:my|an?|the|exercise|sport|pleasure) )) "
+"""One fishes "for" compliments too."""
 _DEVOTEES = {
     "reader": "reading", "runner": "running", "cyclist": "cycling", "hiker": "hiking", "gardener": "gardening",
     "golfer": "golf", "gamer": "gaming", "swimmer": "swimming", "skier": "skiing", "climber": "climbing",
@@ -80,7 +82,7 @@ def _practises(match: Match) -> Iterator[Finding]:
     activity = word if verb in ("go", "take") else phrases.gerund(word)
     rest = spelt(match.rest)
     often = activity in _HABITS and re.match(rf"(?:\S+ (?:miles?|km|books?|times) )?(?:on (?:the )?)?{_OFTEN}", rest)
-    habit = often or (activity in _ACTIVITIES and (not rest or re.search(rf"^(?:at|in|on|for|with) |{_OFTEN}", rest)))
+    habit = often or (activity in _ACTIVITIES and (not rest or re.search(f"{_SETTING}|{_OFTEN}", rest)))
     if ((verb == "take" and word in _TAUGHT) or habit) and not re.search(r"for (?:work|business|my job) ", rest):
         yield Finding("add", "hobby", Literal(activity))
 

@@ -10,14 +10,15 @@ from whilom.engine.values import Literal
 
 ARTICLES = listed("a an the some")
 _PREPOSITIONS = listed("""
-    about after around as at before by during for from in into near on outside over since through to under until with
-    without within like than
+    about above across after against along around as at before behind below beside between by during except for from
+    in inside into near on outside over since through to under until with without within like than
 """)
 _ENDS = _PREPOSITIONS | listed("""
-    and or but so because although though when whenever while where which who whom whose that if every each all daily
+    and or nor but so because although though when whenever while where which who whom whose that if every each all
     very quite more most much lately again here there named called i we he she they you is are was were am has have had
-    not no sometimes often though instead either better myself ago once twice back early then
+    daily not no sometimes often though instead either better myself ago once twice back early then
     itself together a an the such especially alot yum badly competitively regularly occasionally weekly nightly
+    less rather
 """)
 _POINTERS = listed("""
     it its this that these those you your yours him his her hers them their me us my our what how when where why who
@@ -35,7 +36,9 @@ _PAIRS = listed("""
     macaroni_and_cheese butter_and_jelly r_and_b rhythm_and_blues rock_and_roll salt_and_vinegar spaghetti_and_meatballs
     sweet_and_sour track_and_field bed_and_breakfast biscuits_and_gravy cookies_and_cream hide_and_seek
 """)
-_AFTERTHOUGHTS = listed("best best_of down_by downtown high_in low_in of_course way_much y_all y'all year_round")
+_AFTERTHOUGHTS = listed(
+    "best best_of close_to down_by downtown high_in low_in next_to of_course way_much y_all y'all year_round"
+)
 _AMOUNT = re.compile(r"(?:(?:a (?:lot|ton|bunch|couple|(?:wide )?(?:variety|range))|lots|tons|loads|plenty) of )?")
 _NAME_LINKS = listed("of de del la le du da van von upon am &")
 _NUMBERS = [
@@ -64,9 +67,13 @@ def capitals(words: Words) -> Words:
     for at, word in enumerate(words[:8]):
         if word.capital or (word.told[1:2].isupper() and word.told[0].isalnum()) or (end == at > 0 and _figure(word)):
             end = at + 1
-        elif not end or not (word.text in _NAME_LINKS or (word.text == "the" and words[at - 1].text == "of")):
+        elif not end or not (word.text in _NAME_LINKS or (word.text == "the" and _links(words[at - 1]))):
             break
     return words[:end]
+
+
+def _links(word: Word) -> bool:
+    return word.text == "of" or word.text in _PREPOSITIONS
 
 
 def _figure(word: Word) -> bool:
@@ -101,6 +108,8 @@ def _ends(words: Words, start: int, at: int) -> bool:
     trailing = at > start and words[at].text in _PARTICIPLES and at + 1 < len(words)
     if at > start and plain(words[at : at + 2]) in _AFTERTHOUGHTS:
         return True
+    if at == start + 1 and plain(words[start : at + 1]) == "too much":
+        return False
     return words[at].text in _ENDS or (trailing and words[at + 1].text not in ("room", "class", "dog", "and", ","))
 
 
@@ -145,7 +154,7 @@ def plain(words: Words) -> str:
 
 
 def told(words: Words) -> str:
-    return " ".join(word.told for word in words)
+    return " ".join(word.told for word in words).replace(" ,", ",")
 
 
 def singular(word: str) -> str:

@@ -28,7 +28,7 @@ def _school(words: Words, *, sure: bool) -> str | Literal | None:
 
 @rule(
     r"(study|am enrolled) at|attend|go to|am going to(?= (?:school|college|university) (?:for|to) )"
-    r"|am (?:in|enrolled in)"
+    r"|am (?:in|enrolled in)|(?:take|am taking) (?:\w+ )?(?:classes|courses) at"
 )
 def _studies_at(match: Match) -> Iterator[Finding]:
     going = re.search(r"\b(?:pick|drop|collect|meetings?|visit|treatments?|appointments?|games?)\b", spelt(match.rest))
@@ -70,7 +70,7 @@ def _studies(match: Match) -> Iterator[Finding]:
 @rule(r"am an?(?=(?: \S+){0,3} (?:student|undergraduate|freshman|sophomore|major) )")
 def _student(match: Match) -> Iterator[Finding]:
     found, rest = phrases.noun(match.rest)
-    if not found or found[0].text in lexicon.OPINIONS or found[0].text in lexicon.FORMER:
+    if not found or found[0].text in lexicon.OPINIONS | lexicon.FORMER | {"model"}:
         return
     if found[-1].text == "major" and len(found) > 1:
         yield Finding("add", "school_status", Literal(f"{phrases.literal(found[:-1])} student"))

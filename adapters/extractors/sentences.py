@@ -83,6 +83,8 @@ _TAKEN_BACK = re.compile(
     re.IGNORECASE,
 )
 """What comes just before one of these is no longer so, or never was."""
+_OUTDONE = re.compile(r"\W{1,4}i (?:love|adore) (?:it|them)\b", re.IGNORECASE)
+"""After "I don't like tea", this says that "like" was too weak."""
 _OWN_HEADINGS = listed("me myself update news fyi btw correction ps note reminder background context edit fact facts")
 _DOUBTS = re.compile(
     r"\b(?:if|unless|whether|maybe|perhaps|probably|possibly|supposedly|apparently|allegedly|assuming|according to"
@@ -147,7 +149,12 @@ def _standing(clauses: list[Clause], text: str, following: tuple[int, int]) -> l
     if later and later.start() - following[0] <= len(" Oh, sorry, "):
         return []
     taken = max((found.end() for found in _TAKEN_BACK.finditer(text, *clauses[0].sentence)), default=0)
-    return [clause for clause in clauses if clause.words[0].start >= taken]
+    return [clause for clause in clauses if clause.words[0].start >= taken and not _is_outdone(clause.words, text)]
+
+
+def _is_outdone(words: Words, text: str) -> bool:
+    denial = re.search(r" not (just |merely )?(?:like|enjoy) ", spelt(words))
+    return bool(denial and (denial[1] or _OUTDONE.match(text, words[-1].end)))
 
 
 def spelt(words: Words) -> str:

@@ -141,12 +141,27 @@ def _without_adverbs(words: Words) -> tuple[frozenset[str], Words]:
     while at < len(words):
         word = words[at]
         idiom = _IDIOMS.match(spelt(words[at : at + 5]))
-        if idiom or (word.text in _ADVERBS and not (word.capital and at and word.told.istitle())):
+        if idiom or (word.text in _ADVERBS and not _belongs(words, at)):
             adverbs.add((idiom and idiom.lastgroup) or _SAME.get(word.text, word.text))
         else:
             kept.append(word)
         at += idiom[0].count(" ") if idiom else 1
     return frozenset(adverbs), kept
+
+
+def _belongs(words: Words, at: int) -> bool:
+    """Whether a word that is usually an adverb is part of a name, or of "too much salt"."""
+    word = words[at]
+    excess = (
+        word.text == "too"
+        and at > 1
+        and re.match(r"much \w|(?!much |and |though |lol |haha )\w", spelt(words[at + 1 :]))
+    )
+    return bool(
+        excess
+        or phrases.plain(words[at : at + 2]) in ("still life", "still water")
+        or (word.capital and at and word.told.istitle())
+    )
 
 
 def _with_subject(found: Statement, *, first: bool) -> Statement:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from whilom.adapters.extractors import lexicon, phrases
+from whilom.adapters.extractors import lexicon, narrowing, phrases
 from whilom.adapters.extractors.lexicon import listed
 from whilom.adapters.extractors.rules import Finding, Match, Op, rule
 from whilom.adapters.extractors.sentences import Words, spelt
@@ -12,8 +12,8 @@ from whilom.engine.values import Literal
 
 _IDLE_VERBS = listed("""
     add admit ask asking be being believe bother bothering break bring check complain disagree disturb do feel get
-    getting have having hear interrupt keep know knowing let point say saying see seeing start suggest tell thank think
-    thinking try use put putting losing paying repeating waiting wasting
+    getting hate hating have having hear interrupt keep know knowing let point say saying see seeing start suggest tell
+    thank think thinking try use put putting losing paying repeating waiting wasting
 """)
 """Of "I hate to ask" and "I like to think"."""
 _OF_THE_TALK = listed("""
@@ -45,14 +45,20 @@ _LEISURE_VERBS = lexicon.ACTIONS | listed("""
 """)
 _STATES = re.compile(r"\w{4,}ed|dirty|broken|gone|missing|lost|open|shut|empty|full|back|sick|dead|old|new")
 """Of "my favorite store is closed"."""
-_SET_PHRASE = r"(?:sleep(?:ing)? in(?= $| on | and )|giv(?:e|ing) back|spend(?:ing)? time (?:outside|outdoors|alone)) "
+_SET_PHRASE = (
+    r"(?:sleep(?:ing)? in(?= $| on | and )|giv(?:e|ing) back|spend(?:ing)? time (?:outside|outdoors|alone)"
+    r"|(?:get(?:ting)?|wak(?:e|ing)|stay(?:ing)?) up (?:early|late)) "
+)
 _COUNTABLE = lexicon.PETS - {"fish", "sheep"} | listed("animal book car movie film plant video_game")
 _NOUNS_LIKE_ADJECTIVES = listed("music magic metal animal cereal garlic festival")
 _DEGREES = lexicon.OPINIONS | listed("huge massive lifelong long longtime long-time true loyal new")
+_UNFINISHED = re.compile(r"(?:or|is|are|was|were|has|have|who|that|which|without|not|except|less) ")
+_COMPARED = re.compile(r"(?<!\S)(?:over|rather than|instead of|more than|to(?! \w+ (?:an?|the|my) )) ")
 _LINKS = listed("to with in on at for about around out")
 
 
-def objects(words: Words) -> Iterator[str | Literal]:
+def objects(words: Words, *, whole: bool = False) -> Iterator[str | Literal]:
+    """Each item of a list. With `whole`, it stops at one that is narrowed by words which can't be kept."""
     infinitive = spelt(words).startswith("to ")
     while words:
         if words[0].text == "to":
@@ -65,10 +71,14 @@ def objects(words: Words) -> Iterator[str | Literal]:
         while len(words) > 2 and words[0].text in _ADJECTIVES and words[1].text == "," and words[2].text.endswith("y"):
             words = [words[0], *words[2:]]
         found, rest = _activity(words) if words and (infinitive or phrases.is_gerund(words[0].text)) else _thing(words)
-        # What is liked only "when" or "without" something is not simply liked.
-        if not found or re.match(r"(?:or|is|are|was|were|has|have|who|that|which|without|not) ", spelt(rest)):
+        # What is liked only "when it rains", or "for the header", is not simply liked.
+        if not found or re.match(r"(?:when (?:it|they|you|she|he)|for (?:the|this|that)) ", spelt(rest)):
             return
-        if re.match(r"(?:when (?:it|they|you|she|he)|for (?:the|this|that)) ", spelt(rest)):
+        if phrases.is_name(found) and spelt(rest).startswith("from "):
+            # "Tom from accounting" says which Tom.
+            rest = narrowing.extended(found, rest)[1]
+        found, rest = narrowing.extended(found, rest)
+        if _UNFINISHED.match(spelt(rest)) or (whole and not narrowing.is_whole(rest)):
             return
         if infinitive and not phrases.is_gerund(found[0].text):
             found = [found[0]._replace(told=phrases.gerund(found[0].text)), *found[1:]]
@@ -76,12 +86,14 @@ def objects(words: Words) -> Iterator[str | Literal]:
         yield phrases.thing([*found, *_shared_head(found, words)])
         if words and not infinitive and phrases.is_action(words):
             return
-        # In "to read and coffee", what follows is no verb.
-        verb = words and (words[0].text in {"to", *_LEISURE_VERBS} or phrases.is_gerund(words[0].text))
-        if infinitive and not verb and not _COMPOUND_VERB.match(spelt(words)):
+        # In "cold pizza and pasta", the pasta may be cold too.
+        if whole and len(found) > 1 and found[0].text in _ADJECTIVES and len(phrases.noun(words)[0]) == 1:
             return
-        if infinitive and len(found) > 1 and not spelt(words).startswith("to "):
-            # In "to eat fish and chips", what follows is no verb.
+        # In "to read and coffee", what follows is no verb.
+        if infinitive and not _starts_activity(words) and not _COMPOUND_VERB.match(spelt(words)):
+            return
+        if infinitive and len(found) > 1 and not spelt(words).startswith("to ") and not phrases.is_action(words):
+            # In "to eat rice and fish", what follows is no verb.
             return
 
 
@@ -120,6 +132,9 @@ def _activity(words: Words) -> tuple[Words, Words]:
     """A verb with its object: "listening to jazz"."""
     if re.match(r"be(?:ing)? (?:outdoors|outside|alone|late|active) ", spelt(words)):
         return words[:2], words[2:]
+    if re.match(r"be(?:ing)? (?:with|around|near|in|by) ", spelt(words)):
+        found, rest = narrowing.extended(words[:1], words[1:])
+        return found if len(found) > 1 and narrowing.is_whole(rest) else (), rest
     line = spelt(words)
     if fixed := re.match(_SET_PHRASE, line):
         return words[: fixed[0].count(" ")], words[fixed[0].count(" ") :]
@@ -135,6 +150,8 @@ def _activity(words: Words) -> tuple[Words, Words]:
     if found and spelt(rest).startswith("about ") and (topic := phrases.noun(rest[1:]))[0]:
         rest = topic[1]
     if found:
+        # To hate washing dogs and cats is not to hate cats.
+        rest = rest if _starts_activity(phrases.after_joint(rest)) else narrowing.past_others(found, rest)
         return words[: len(words) - len(rest)], rest
     if start == 2 and words[1].text == "out":
         return words[:2], words[2:]
@@ -143,18 +160,23 @@ def _activity(words: Words) -> tuple[Words, Words]:
     return () if needs_more or pointed else words[:1], words[1:]
 
 
+def _starts_activity(words: Words) -> bool:
+    return bool(words) and (words[0].text in {"to", *_LEISURE_VERBS} or phrases.is_gerund(words[0].text))
+
+
 @rule(
     r"(?:ever )?(?:like|love|enjoy|adore)"
     r"|am (?:into|(?:very )?fond of|passionate about|obsessed with|crazy about|keen on)"
-    r"|have a (?:passion|love) for|am a sucker for"
+    r"|have a (?:passion|love|soft spot|weakness) for|am a sucker for|am big on|can not get enough(?: of)?"
     r"|am an? (?:\S+ )?(?:fan|lover) of"
 )
 def _likes(match: Match) -> Iterator[Finding]:
-    for liked in objects(match.rest):
-        if match.statement.mood == "denied":
-            yield from _taste("dislikes", "likes", liked)
-        else:
+    statement = match.statement
+    if statement.mood != "denied":
+        for liked in objects(match.rest, whole=statement.mood != "holds" or "only" in statement.adverbs):
             yield from _taste("likes", "dislikes", liked)
+    elif statement.adverbs.isdisjoint(("always", "only")) and not spelt(match.rest).startswith("all "):
+        yield from _dislikes.read(match)
 
 
 @rule(
@@ -162,8 +184,28 @@ def _likes(match: Match) -> Iterator[Finding]:
     r"|my least favorite \w+ is"
 )
 def _dislikes(match: Match) -> Iterator[Finding]:
-    for disliked in objects(match.rest):
+    for disliked in _shunned(match):
         yield from _taste("dislikes", "likes", disliked)
+
+
+def _shunned(match: Match) -> Iterator[str | Literal]:
+    """To love hiking with them is to love hiking. It doesn't follow for hate, so this needs the whole phrase."""
+    statement, words = match.statement, match.rest
+    if "sometimes" in statement.adverbs or spelt(words).startswith("some "):
+        return
+    if statement.when.vague and not statement.when.kept:
+        return
+    if statement.mood != "denied" and (than := re.search(r"(?<!\S)more than ", spelt(words))):
+        words = words[: spelt(words).count(" ", 0, than.start())]
+    if statement.mood == "denied" or re.match(r"can not |(?:have )?never ", spelt(statement.words)):
+        # Not to like fish or eggs is to like neither.
+        words = [word._replace(text="and") if word.text in ("or", "nor") else word for word in words]
+    values = list(objects(words, whole=True))
+    if values and narrowing.is_narrowed(str(values[-1])):
+        # In "to run or swim in the cold", the cold may go with both.
+        values = [value for value in values if narrowing.is_narrowed(str(value))]
+    for value in values:
+        yield Literal(f"most {value}") if spelt(words).startswith("most ") else value
 
 
 @rule(r"care for")
@@ -176,12 +218,21 @@ def _cares(match: Match) -> Iterator[Finding]:
 @rule(r"am (?:\w+ly |very )?(?:afraid|scared|terrified|frightened) of|have an? (?:\w+ )?(?:fear|phobia) of")
 def _fears(match: Match) -> Iterator[Finding]:
     # "I'm afraid of breaking the build" is a worry of the moment.
-    yield from (Finding("add", "fears", value) for value in objects(match.rest) if not re.match(r"\w+ing ", str(value)))
+    worry = re.compile(r"\w+ing (?!(?:in|on|over|at|alone)\b)")
+    yield from (Finding("add", "fears", value) for value in _shunned(match) if not worry.match(str(value)))
 
 
 @rule(r"prefer")
 def _prefers(match: Match) -> Iterator[Finding]:
-    yield from (Finding("add", "prefers", value) for value in objects(match.rest))
+    """What it is preferred to is left out."""
+    line = spelt(match.rest)
+    rivals = (line.count(" ", 0, found.start()) for found in _COMPARED.finditer(line, 1))
+    end = next((at for at in rivals if match.rest[at].text != "to" or not _leads_to(match.rest[at - 1].text)), None)
+    yield from (Finding("add", "prefers", value) for value in objects(match.rest[:end], whole=True))
+
+
+def _leads_to(word: str) -> bool:
+    return bool(re.fullmatch(r"(?:go|listen|talk|walk|speak|travel)(?:l?ing)?|and|,|close|next", word))
 
 
 def _taste(predicate: str, opposite: str, value: str | Literal) -> Iterator[Finding]:
@@ -213,9 +264,15 @@ def _favourite(match: Match) -> Iterator[Finding]:
         return
     if _STATES.fullmatch(phrases.told(words)):
         return
-    if verb == "is" and re.fullmatch(_TITLED, kind):
+    genre = re.search(r"favorite (?:kind|type|sort|genre) of ", spelt(match.statement.words))
+    if verb == "is" and re.fullmatch(_TITLED, kind) and not genre:
         yield from _favourites(kind, list(_title(match)), several=False)
         return
+    if kind == "way" and purpose in (" to relax", " to unwind"):
+        kind, words = "thing", words[spelt(words).startswith("by ") :]
+    if genre and re.fullmatch(_TITLED, kind):
+        # It mustn't replace a favourite title.
+        kind = f"{kind} genre"
     if words and purpose == " to do" and words[0].text != "to":
         words = [words[0]._replace(text="to", told="to"), *words]
     values = list(objects(words))
@@ -263,7 +320,7 @@ def _favourite_last(match: Match) -> Iterator[Finding]:
 
 
 def _favourites(kind: str, values: list[str | Literal], *, several: bool) -> Iterator[Finding]:
-    kind = phrases.singular(kind).replace("movy", "movie") if several else kind
+    kind = phrases.singular(kind).replace("movy", "movie") if several and not kind.endswith(" genre") else kind
     if kind in ("thing", "one", "part", "way") or kind in _OF_THE_TALK:
         yield from (Finding("add", "likes", value) for value in values if kind == "thing")
         return

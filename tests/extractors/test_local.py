@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+import whilom
 from support.turns import lines, request
 from whilom import Literal, ModelError
 from whilom.adapters.extractors import vocabulary
@@ -196,6 +197,49 @@ i am a high school senior => add school_status 'high school senior'
 my favorite hobby is to knit => add hobby 'knitting'
 i like to sun bathe => add likes 'sun bathing'
 Omar Haddad lives in Utrecht. => set Omar Haddad lives_in Utrecht
+I hate dogs on trains. => add dislikes 'dogs on trains'
+I don't like working from home. => add dislikes 'working from home'
+I like all vegetables except broccoli. => add likes 'vegetables except broccoli'
+I hate washing dogs and cats. => add dislikes 'washing dogs and cats'
+I hate spiders with a passion. => add dislikes 'spiders'
+I hate most vegetables. => add dislikes 'most vegetables'
+I hate too much salt. => add dislikes 'too much salt'
+I hate getting up early. => add dislikes 'getting up early'
+I hate cold pizza and pasta. => add dislikes 'cold pizza'
+I hate loud music and crowded bars. => add dislikes 'loud music'; add dislikes 'crowded bars'
+I don't like to run or swim in the cold. => add dislikes 'swimming in the cold'
+I don't like fish or eggs. => add dislikes 'fish'; add dislikes 'eggs'
+I don't like cats nor dogs. => add dislikes 'cats'; add dislikes 'dogs'
+I don't like sweet or salty snacks. => add dislikes 'sweet snacks'; add dislikes 'salty snacks'
+I just don't like olives. => add dislikes 'olives'
+I don't like tea, I love coffee. => add dislikes 'tea'; add likes 'coffee'
+I'm afraid of flying at night. => add fears 'flying at night'
+I prefer tea to coffee. => add prefers 'tea'
+I prefer walking to work. => add prefers 'walking to work'
+I like Tom from accounting. => add likes Tom
+I love still life paintings. => add likes 'still life paintings'
+I can't get enough of sushi. => add likes 'sushi'
+My favorite kind of movie is horror. => set favorite_movie_genre 'horror'
+My favorite way to relax is to read a book. => add likes 'reading a book'
+I have 3 kids, 2 boys and a girl. => add children '3 kids (2 boys and a girl)'
+I have two dogs, a beagle and a pug. => add has_pet 'two dogs (a beagle and a pug)'
+I have two dogs, a cat and a hamster. => add has_pet 'two dogs'; add has_pet 'cat'; add has_pet 'hamster'
+I have three pets, two dogs and a cat. => add has_pet 'two dogs'; add has_pet 'cat'
+I am a dog owner. => add has_pet 'dog'
+I'm a homeowner. => add owns 'home'
+I'm a product owner at Acme. => add job 'product owner'; set works_at Acme
+I have my own business. => add owns 'business'
+I live in a cabin by the lake. => add home_type 'cabin by the lake'
+I live with my wife and two kids. => set household 'with my wife and two kids'
+I live in the south of France. => set lives_in France
+I live on my own in Ohio. => set lives_in Ohio
+I was born and raised in Ohio. => add born_in Ohio; add grew_up_in Ohio
+I bartend at Moe's. => add job 'bartender'; set works_at Moe's
+My job is fixing bikes. => add job 'fixing bikes'
+I'm a doctor who treats children. => add job 'doctor'
+I work at a company that makes shoes. => add workplace 'company that makes shoes'
+I'm taking classes at a community college. => add studies_at 'community college'
+I swim for my college. => add hobby 'swimming'
 """
 
 NOT_STATED = """
@@ -243,6 +287,11 @@ i am a war vet | i have five grand kids | i have a brother in law | i got a taxi
 I'm working from home today. | I'm only a child. | I work in the garage on weekends.
 I love creating a safe, warm home. | My husband died laughing. | I'm in a relationship with a vendor.
 i am a wonderful cook | my favorite store is closed | i work at two places | i have a pet rock | i enjoy many hobbies
+I hate driving in it. | I sometimes hate crowds. | I love to hate Mondays. | I hate tea or coffee.
+I don't just like tea. | I don't like tea, I love it! | I don't like tea. I love it. | My job is killing me.
+I'm a former dog owner. | I'm a home cook. | I'm a doctor who fan. | I'm a coach for my son's team.
+I'm a model student. | I study art in my spare time. | I fish for compliments. | I swim in debt.
+I drive a truck for work.
 My plan is to leave. | J'habite à Lyon. | 東京に住んでいます | ... | I | my | I am | I love | I moved to
 """
 
@@ -295,6 +344,26 @@ def test_what_is_not_a_stated_fact_yields_nothing():
 
 def test_known_facts_fill_in_what_a_turn_leaves_out_and_are_cited_for_it():
     assert {each: lines(extract(each, facts=KNOWN)) for each in table(WITH_CONTEXT)} == table(WITH_CONTEXT)
+
+
+def test_a_narrower_liking_ends_with_the_wider_one_and_not_the_reverse():
+    narrow, wide = [("likes", Literal("coffee with milk"))], [("likes", Literal("coffee"))]
+    assert lines(extract("I hate coffee.", facts=narrow)) == "add dislikes 'coffee'; end likes 'coffee with milk' #0"
+    assert lines(extract("I hate coffee with milk.", facts=wide)) == "add dislikes 'coffee with milk'"
+    assert lines(extract("I love dogs.", facts=[("dislikes", Literal("dogs on trains"))])) == "add likes 'dogs'"
+
+
+def test_one_dogs_death_does_not_end_two_dogs():
+    assert lines(extract("My dog died.", facts=[("has_pet", Literal("two beagles (dog)"))])) == ""
+
+
+def test_erasure_reaches_a_name_among_the_words_that_narrow_a_liking():
+    with whilom.open(":memory:", embedder=None) as mem:
+        mem.remember("I love hiking with Tom Reid. I live in Leeds.", author="Priya", extract=True)
+        mem.remember("I love jazz.", author="Priya", extract=True)
+        assert {str(fact.object) for fact in mem.facts("Priya", "likes")} == {"hiking with tom reid", "jazz"}
+        mem.erase(subject="Tom Reid")
+        assert [str(fact.object) for fact in mem.facts("Priya", "likes")] == ["jazz"]
 
 
 def test_the_engagement_of_someone_who_is_married_is_no_change():
