@@ -19,7 +19,12 @@ _NOT_EMPLOYERS = listed("""
 """)
 _NO_LIVING = listed("procrastinator napper overthinker worrier liar idiot person")
 _WARES = listed("car insurance house home real_estate furniture software mail pizza newspaper package")
-_TRADES = {"waitress": "waitress", "wait tables": "waiting tables", "bartend": "bartender", "nanny": "nanny"}
+_TRADES = {
+    **dict.fromkeys(("wait tables", "serve tables"), "waiting tables"),
+    "waitress": "waitress",
+    "bartend": "bartender",
+    "nanny": "nanny",
+}
 _GATHERINGS = listed("""
     call meeting club team gym fitness church party group society reddit tiktok linkedin tinder netflix facebook prime
     costco
@@ -105,8 +110,8 @@ def _is_job(match: Match, found: Words, rest: Words) -> bool:
 
 
 @rule(
-    r"(?:work(?: nights| days| weekends| long hours| the \w+ shift)?|have a job(?= at )) (?:at|(for))"
-    r"|am employed (?:at|by|with)|my (?:new |current )?employer is",
+    r"(?:work(?: nights| days| weekends| long hours| the \w+ (?:shift|desk)| with (?:children|kids|animals)(?= at ))?"
+    r"|have a job(?= at )) (?:at|(for))|am employed (?:at|by|with)|my (?:new |current )?employer is",
     of_others=True,
 )
 def _works_at(match: Match) -> Iterator[Finding]:
@@ -152,9 +157,12 @@ def _works_in(match: Match) -> Iterator[Finding]:
         yield Finding("add", "workplace", phrases.literal(found))
 
 
-@rule(r"work (construction|retail|security|customer service|fast food)(?= $)")
+@rule(
+    r"work (construction|retail|security|customer service|fast food)(?= $)"
+    r"|am in (sales|marketing|advertising|construction|real estate)(?= $)"
+)
 def _works_trade(match: Match) -> Iterator[Finding]:
-    yield Finding("add", "works_in", Literal(match.groups[0]))
+    yield Finding("add", "works_in", Literal("".join(match.groups)))
 
 
 @rule(r"work from home(?= $)")
@@ -163,10 +171,10 @@ def _works_at_home(match: Match) -> Iterator[Finding]:
         yield Finding("add", "workplace", Literal("home"))
 
 
-@rule(r"am the (manager|director|principal|head chef) of(?= an? )")
+@rule(r"(?:am the (manager|director|principal|head chef) of|manage)(?= an? )")
 def _manages(match: Match) -> Iterator[Finding]:
     if phrases.is_a(found := phrases.noun(match.rest)[0], lexicon.WORKPLACES):
-        yield Finding("add", "job", Literal(f"{phrases.literal(found)} {match.groups[0]}"))
+        yield Finding("add", "job", Literal(f"{phrases.literal(found)} {match.groups[0] or 'manager'}"))
 
 
 @rule(r"(sell|deliver)(?! the | an? )|(?:make|earn) (?:a|my) living(?: by)? (\w+ing)")
@@ -192,7 +200,7 @@ def _are_both(match: Match) -> Iterator[Finding]:
 
 @rule(
     r"(?:work(?: from home| nights| at night| for myself)?|am employed|have a job|(?:make|earn) (?:a|my) living) as"
-    r"|my (?:job|job title|profession|occupation) is(?: as)?(?= an? )",
+    r"|my (?:job|day job|job title|profession|occupation) is(?: as)?(?= an? )",
     of_others=True,
 )
 def _works_as(match: Match) -> Iterator[Finding]:
@@ -283,7 +291,9 @@ def _status(match: Match) -> Iterator[Finding]:
 @rule(r"teach", of_others=True)
 def _teaches(match: Match) -> Iterator[Finding]:
     found, rest = phrases.noun(match.rest)
-    if phrases.is_a(found, lexicon.SUBJECTS | lexicon.SCHOOLS | lexicon.PASTIMES) and "to" not in spelt(rest).split():
+    # One teaches chess "to my son" without being a teacher.
+    public = "to" not in spelt(rest).split() or re.fullmatch(r"to (?:\w+[^su]s|children) ", spelt(rest))
+    if phrases.is_a(found, lexicon.SUBJECTS | lexicon.SCHOOLS | lexicon.PASTIMES) and public:
         yield Finding("add", "job", Literal(f"{phrases.literal(found)} teacher"))
     elif spelt(match.rest).startswith("at ") and is_school(phrases.noun(match.rest[1:])[0]):
         yield Finding("add", "job", Literal("teacher"))

@@ -82,8 +82,9 @@ def _within(match: Match, words: Words) -> tuple[Words, str | None]:
 
 
 @rule(
-    r"(?:live|reside)(?: alone| by myself| on my own| with(?: \S+){1,5}?)? (?:in|on(?! my own ))"
-    r"|am (?:based|settled) in|my (?:home|house) is in|(?:rent|share)(?= an? (?:\S+ )?(?:apartment|flat|house))",
+    r"(?:live|reside)(?: alone| by myself| on my own| with(?: \S+){1,5}?| out| up| down| over| right)?"
+    r" (?:in|on(?! my own ))|am (?:based|settled) in|my (?:home|house|apartment|flat) is in"
+    r"|(?:rent|share)(?= an? (?:\S+ )?(?:apartment|flat|house))",
     of_others=True,
 )
 def _lives(match: Match) -> Iterator[Finding]:
@@ -99,7 +100,10 @@ def _lives(match: Match) -> Iterator[Finding]:
         yield Finding("add", "home_type", phrases.literal(home))
 
 
-@rule(r"(?:live|my (?:home|house) is)(?: right| very)? (?:near|by|close to|next to|outside(?: of)?)")
+@rule(
+    r"(?:live|my (?:home|house) is)(?: right| very)? (?:near|by|close to|next to|outside(?: of)?)"
+    r"|live at(?= the (?:beach|coast|seaside) )"
+)
 def _lives_near(match: Match) -> Iterator[Finding]:
     if (found := phrases.noun(match.rest)[0]) and not phrases.is_a(found, _MAXIMS):
         yield Finding("add", "lives_near", phrases.thing(found))

@@ -198,6 +198,12 @@ def _among_siblings(match: Match) -> Iterator[Finding]:
         yield Finding("add", "siblings", Literal("none (only child)"))
 
 
+@rule(r"am (one of \S+ (?:children|kids|siblings|brothers|sisters))(?= $| , | in my family )")
+def _one_of_several(match: Match) -> Iterator[Finding]:
+    if phrases.number(match.groups[0].split()[2]):
+        yield Finding("add", "siblings", Literal(match.groups[0]))
+
+
 @rule(
     r"own(?! (?:the|up) )|have(?= my own (?:\w+ )?(?:business|company|shop|car) )"
     r"|am the (?:proud )?owner of(?= an? | \w+ (?:dogs|cats) )"
@@ -278,7 +284,7 @@ def _spoken_of(match: Match) -> Iterator[Finding]:
         yield from _implied(match, match.statement.words[1 : match.groups[0].count(" ") + 1])
 
 
-@rule(r"(?:love|adore|live (?:alone )?with) my|live (?:alone )?with(?= \w+ (?:cats|dogs) )")
+@rule(r"(?:love|adore|live (?:alone )?with|walk|feed) my|live (?:alone )?with(?= \w+ (?:cats|dogs) )")
 def _dear(match: Match) -> Iterator[Finding]:
     yield from _implied(match, phrases.noun(match.rest)[0])
 
@@ -336,4 +342,5 @@ def _cancelled(match: Match) -> Iterator[Finding]:
 RULES = (
     *(_age, _turned, _relative, _on_plan, _changed_plan, _cancelled, _has_child, _has, _among_siblings, _owns),
     *(_acquired, _drives, _parted, _pet_died, _pet_name, _pet_named, _spoken_of, _dear, _keeps, _owner),
+    _one_of_several,
 )

@@ -107,7 +107,8 @@ def _spends(match: Match) -> Iterator[Finding]:
     yield from (Finding("add", "hobby", value) for value in objects(match.rest) if not str(value).startswith("work"))
 
 
-@rule(r"(ride) (horses)|(write) (poetry|poems|songs|fiction|short stories)|(run) (marathons)|(lift) (weights)"
+@rule(r"(ride) (horses)|(write) (poetry|poems|songs|fiction|short stories)|(run) (marathons|track)|(lift) (weights)"
+      r"|(knit|crochet|sew) (\w+s)(?= $)"
       r"|(sing|play) (in a (?:\w+ )?(?:band|choir|orchestra))|(work) (out)(?= $| every | daily | a lot )"
       r"|(read) (?:a lot of |lots of )?((?:\w+ )?(?:books|novels|fiction|comics|poetry))")  # fmt: skip
 def _pursues(match: Match) -> Iterator[Finding]:

@@ -22,7 +22,7 @@ _OF_THE_TALK = listed("""
 """)
 _UNIQUE = listed("""
     beach ocean sea outdoors mountain countryside rain snow cold heat sun theater theatre opera gym dark winter summer
-    spring autumn fall zoo ballet dentist
+    spring autumn fall zoo ballet dentist woods holidays wilderness seaside
 """)
 _TITLED = r"(?:\w+ )?(?:movie|film|book|novel|show|series|song|album|band|group|game|musical|play)"
 _NOT_A_TITLE = re.compile(
@@ -47,7 +47,7 @@ _STATES = re.compile(r"\w{4,}ed|dirty|broken|gone|missing|lost|open|shut|empty|f
 """Of "my favorite store is closed"."""
 _SET_PHRASE = (
     r"(?:sleep(?:ing)? in(?= $| on | and )|giv(?:e|ing) back|spend(?:ing)? time (?:outside|outdoors|alone)"
-    r"|(?:get(?:ting)?|wak(?:e|ing)|stay(?:ing)?) up (?:early|late)) "
+    r"|keep(?:ing)? fit|hav(?:e|ing) friends over|(?:get(?:ting)?|wak(?:e|ing)|stay(?:ing)?) up (?:early|late)) "
 )
 _COUNTABLE = lexicon.PETS - {"fish", "sheep"} | listed("animal book car movie film plant video_game")
 _NOUNS_LIKE_ADJECTIVES = listed("music magic metal animal cereal garlic festival")
@@ -107,7 +107,7 @@ def _shared_head(found: Words, following: Words) -> Words:
 
 def _thing(words: Words) -> tuple[Words, Words]:
     lead = re.match(
-        r"(?:all (?:(?:kinds|types|sorts) of )?(?!the |of )|the (?:taste|flavou?r) of |most "
+        r"(?:all (?:(?:kinds|types|sorts) of )?(?!the |of )|the (?:taste|flavou?r) of |most |everything about "
         r"|(?:love )+(?!stor|song|poe|letter))?",
         spelt(words),
     )
@@ -138,7 +138,7 @@ def _activity(words: Words) -> tuple[Words, Words]:
     line = spelt(words)
     if fixed := re.match(_SET_PHRASE, line):
         return words[: fixed[0].count(" ")], words[fixed[0].count(" ") :]
-    plain = re.match(r"try(?:ing)? new |do (?:\w+s|yoga|art) ", line)
+    plain = re.match(r"(?:try|see)(?:ing)? new |do (?:\w+s|yoga|art) ", line)
     if (words[0].text in _IDLE_VERBS and not plain) or not phrases.noun(words[:1])[0]:
         return (), words
     if re.match(r"\S+ (?:a (?:look|\w+ ,)|up (?:with|as|to)) ", line):
@@ -206,6 +206,15 @@ def _shunned(match: Match) -> Iterator[str | Literal]:
         values = [value for value in values if narrowing.is_narrowed(str(value))]
     for value in values:
         yield Literal(f"most {value}") if spelt(words).startswith("most ") else value
+
+
+@rule(r"am (?:very )?interested in")
+def _interested(match: Match) -> Iterator[Finding]:
+    """Only in a subject, since one is "interested in" offers and vacancies too."""
+    for found, rest in phrases.nouns(match.rest):
+        plain = not phrases.is_gerund(found[0].text) and match.rest[0].text not in phrases.ARTICLES
+        if plain and phrases.is_a(found, lexicon.SUBJECTS | lexicon.PASTIMES) and narrowing.is_whole(rest):
+            yield Finding("add", "likes", phrases.literal(found))
 
 
 @rule(r"care for")
@@ -332,4 +341,7 @@ def _favourites(kind: str, values: list[str | Literal], *, several: bool) -> Ite
     yield from (Finding(op, FAVOURITE + kind.replace(" ", "_"), value) for value in values)
 
 
-RULES = (_prefers, _likes, _dislikes, _cares, _fears, _fan, _partial_to, _favourite, _among_favourites, _favourite_last)
+RULES = (
+    *(_prefers, _likes, _dislikes, _interested, _cares, _fears, _fan, _partial_to),
+    *(_favourite, _among_favourites, _favourite_last),
+)

@@ -240,6 +240,22 @@ I'm a doctor who treats children. => add job 'doctor'
 I work at a company that makes shoes. => add workplace 'company that makes shoes'
 I'm taking classes at a community college. => add studies_at 'community college'
 I swim for my college. => add hobby 'swimming'
+I work the front desk at a hotel. => add workplace 'hotel'
+I work with children at a hospital. => add workplace 'hospital'
+I manage a restaurant. => add job 'restaurant manager'
+I teach yoga to seniors. => add job 'yoga teacher'
+I serve tables at a diner. => add job 'waiting tables'; add workplace 'diner'
+I'm in sales. => add works_in 'sales'
+I live out in the country. => add home_type 'country'
+My apartment is in Queens. => set lives_in Queens
+I live at the beach. => add lives_near 'beach'
+I walk my dog every morning. => add has_pet 'dog'
+I'm one of five children. => add siblings 'one of five children'
+I love everything about cars. => add likes 'cars'
+I love to see new places. => add likes 'seeing new places'
+I like to keep fit. => add likes 'keeping fit'
+I'm interested in history. => add likes 'history'
+I knit sweaters. => add hobby 'knitting sweaters'
 """
 
 NOT_STATED = """
@@ -291,7 +307,8 @@ I hate driving in it. | I sometimes hate crowds. | I love to hate Mondays. | I h
 I don't just like tea. | I don't like tea, I love it! | I don't like tea. I love it. | My job is killing me.
 I'm a former dog owner. | I'm a home cook. | I'm a doctor who fan. | I'm a coach for my son's team.
 I'm a model student. | I study art in my spare time. | I fish for compliments. | I swim in debt.
-I drive a truck for work.
+I drive a truck for work. | I teach chess to my son. | I manage a team. | I love everything about it.
+I'm interested in the Pro plan. | I'm interested in buying a piano. | I'm in marketing hell. | I live out in the open.
 My plan is to leave. | J'habite à Lyon. | 東京に住んでいます | ... | I | my | I am | I love | I moved to
 """
 
