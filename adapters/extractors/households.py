@@ -1,4 +1,4 @@
-"""Rules for age, family, pets, possessions and subscriptions."""
+"""Rules for age, family, pets and possessions."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from whilom.adapters.extractors import lexicon, phrases
 from whilom.adapters.extractors.lexicon import listed
 from whilom.adapters.extractors.rules import Finding, Match, rule
-from whilom.adapters.extractors.sentences import VERBS, Words, spelt
+from whilom.adapters.extractors.sentences import Words, spelt
 from whilom.engine.values import Literal
 
 _KIN = "|".join(lexicon.RELATIVES)
@@ -23,10 +23,6 @@ _NOT_KEPT = (
 _KEPT = (lexicon.PETS - listed("chicken fish duck pet")) | listed("car truck motorcycle motorbike")
 _SEXES = listed("boy girl male female")
 _FOOD = listed("chicken fish duck")
-_NOT_PLANS = listed("""
-    a same wrong right new old other diet meal payment treatment training workout floor backup original next current
-    previous cheaper different
-""")
 
 
 def _name(match: Match, words: Words) -> str | None:
@@ -303,44 +299,7 @@ def _keeps(match: Match) -> Iterator[Finding]:
         yield _pet(str(phrases.literal(found)), None)
 
 
-def _tier(words: Words, *, bare: bool) -> str | None:
-    """With `bare`, a usual name of a plan needs no "plan" after it."""
-    found = phrases.noun(words)[0]
-    if 1 < len(found) < 4 and found[-1].text in ("plan", "tier", "subscription"):
-        usual = found[-2].text in lexicon.PLANS or phrases.is_name(found[:-1]) or words[0].text == "the"
-        odd = any(word.text in _NOT_PLANS or word.text in VERBS for word in found)
-        return phrases.told(found[:-1]) if usual and not odd else None
-    return phrases.told(found) if bare and phrases.plain(found) in lexicon.PLANS else None
-
-
-@rule(r"am (?:on|subscribed to)|(?:use|have)(?= the )|my (?:current )?(plan|subscription) is", of_others=True)
-def _on_plan(match: Match) -> Iterator[Finding]:
-    bare = bool(match.rest) and match.rest[-1].capital and len(match.rest) == 1
-    if tier := _tier(match.rest, bare=bare):
-        yield Finding("set", "plan", tier)
-
-
-@rule(
-    r"(?:(upgraded|downgraded|subscribed)|switched|moved|changed)(?: (?:my|our) (?:plan|account|subscription))?"
-    r"(?: from(?: \S+){1,3}?)? to|signed up for",
-    "event",
-    of_others=True,
-)
-def _changed_plan(match: Match) -> Iterator[Finding]:
-    if tier := _tier(match.rest, bare=bool(match.groups[0]) or any(word.capital for word in match.rest[:1])):
-        yield Finding("set", "plan", tier)
-
-
-@rule(r"cancell?ed (?:my|our|the|their|its)", "event", of_others=True)
-def _cancelled(match: Match) -> Iterator[Finding]:
-    if tier := _tier(match.rest, bare=False):
-        yield Finding("end", "plan", tier, if_known=tier.lower() not in lexicon.PLANS)
-    elif phrases.plain(match.rest) in ("plan", "subscription"):
-        yield Finding("end", "plan", None)
-
-
 RULES = (
-    *(_age, _turned, _relative, _on_plan, _changed_plan, _cancelled, _has_child, _has, _among_siblings, _owns),
-    *(_acquired, _drives, _parted, _pet_died, _pet_name, _pet_named, _spoken_of, _dear, _keeps, _owner),
-    _one_of_several,
+    *(_age, _turned, _relative, _has_child, _has, _among_siblings, _one_of_several, _owns, _owner, _acquired, _drives),
+    *(_parted, _pet_died, _pet_name, _pet_named, _spoken_of, _dear, _keeps),
 )

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 
 from whilom.adapters.extractors import (
     careers,
+    favourites,
     homes,
     households,
     lexicon,
@@ -14,6 +15,7 @@ from whilom.adapters.extractors import (
     schools,
     sentences,
     statements,
+    subscriptions,
     tastes,
     vocabulary,
 )
@@ -29,8 +31,8 @@ from whilom.engine.values import Literal
 _FAMILIES = (
     homes.RULES,
     careers.RULES + schools.RULES,
-    marriages.RULES + households.RULES,
-    tastes.RULES + pastimes.RULES,
+    marriages.RULES + subscriptions.RULES + households.RULES,
+    tastes.RULES + favourites.RULES + pastimes.RULES,
 )
 _MACHINES = ("assistant", "ai", "model", "system", "developer")
 _BESIDE = frozenset(("also", "additionally", "part", "part-time", "sometimes"))
