@@ -11,11 +11,14 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache
 from importlib import import_module
 
+from whilom.adapters import long_secrets
 from whilom.engine.minimisation import Found
 
 Spans = Iterator[tuple[int, int]]
 
-_SECRET_SIGN = re.compile(r"pass|pw|secret|key|token|://|bearer|basic |cv[vc]|code|curl |mysql")
+_SECRET_SIGN = re.compile(
+    r"pass|pw|secret|key|token|://|bearer|basic |cv[vc]|code|curl |mysql|phrase|words|mnemonic|otp"
+)
 _LONG_RUN = re.compile(r"[\w+/=.:-]{20}")
 _FOUR_DIGITS = re.compile(r"\d{4}")
 
@@ -67,7 +70,7 @@ _PASSWORD = r"pass(?:word|wd|phrase|code)|pwd|(?<![a-z])pw|(?<=_)(?-i:PASS)"
 _KEY = (
     r"(?:api|access|secret|private|auth|signing|licen[cs]e)[ _-]?key|secret|token|(?<![a-z])(?:j?sessionid|phpsessid)"
 )
-_CODE = r"pin(?:[ _-]?(?:code|number))?|cv[vc]2?|security[ _-]code"
+_CODE = r"pin(?:[ _-]?(?:code|number))?|cv[vc]2?|otp|(?:security|verification|2fa|mfa|one[ -]time)[ _-]code"
 _TOLD = re.compile(
     rf"""(?ix) (?: (?P<password>{_PASSWORD}) | (?P<key>{_KEY}) | (?<![a-z])(?P<code>{_CODE}) ) (?![a-z])
     (?: (?:\\?["'`]|\*\*)? [ \t]{{0,20}} (?P<sign>=>|:=|[:=]) (?:\*\*(?=\s))?
@@ -116,6 +119,7 @@ class Detectors:
             found += (Found(*span, "key") for span in _keys(text))
             found += (Found(*span, "card") for span in _cards(text, bare=not name))
             found += (Found(*span, "password") for span in _placed_passwords(text))
+            found += () if name else (Found(*span, "password") for span in long_secrets.spans(text))
             found += _told(text, name=name)
         for kind, find in _PERSONAL.items():
             if kind in kinds:
