@@ -129,6 +129,10 @@ def test_the_gate_lets_anything_else_through(message):
         ("The van has 3 seats.", "The van has 4 doors.", False),
         ("Ada has two kids.", "Ada has two cats.", False),
         ("Ada works at Globex.", "Ada works remotely.", False),
+        ("I am allergic to penicillin.", "My daughter is not allergic to penicillin.", False),
+        ("Ada is allergic to nuts.", "Ada's son is not allergic to nuts.", False),
+        ("Ada's son is allergic to nuts.", "Ada's son is not allergic to nuts.", True),
+        ("Ada lived in Paris as a child.", "Ada lives in Berlin.", False),
         ("...", "?", False),
     ],
 )

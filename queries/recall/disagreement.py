@@ -14,6 +14,8 @@ def _stems(text: str) -> frozenset[str]:
 
 _NEGATION = re.compile(r"\b(?:no longer|not|no|never|cannot|without|stopped|neither)\b|n['\u2019]t\b", re.IGNORECASE)
 _VERB = re.compile(r"(?<=\w) (?:is|are|was|were|has|have|does|will|must|can)\b")
+_OWNED = re.compile(r"\W*(?:my|our|his|her|their|(?:\S+ ){0,2}?\w+['\u2019]s) (\w+)", re.IGNORECASE)
+_EARLIER = re.compile(r"\b(?:as a (?:child|kid|teenager|student)|used to|ago|formerly|previously|when \w+ was)\b")
 _SPELT = "zero one two three four five six seven eight nine ten eleven twelve"
 _NUMBERS = {word: str(n) for n, word in enumerate(terms.terms(_SPELT))} | {"onc": "1", "twice": "2"}
 _FILLER = _stems("now currently actually only still always usually really")
@@ -37,6 +39,8 @@ class _Statement(NamedTuple):
     negated: bool
     many_valued: bool
     names: set[str]
+    owned: set[str]
+    """The "daughter" of "my daughter", who is not the speaker."""
 
     @classmethod
     def of(cls, text: str) -> "_Statement":
@@ -53,6 +57,7 @@ class _Statement(NamedTuple):
             bool(_NEGATION.search(text)),
             bool(owning) or not _MANY_VALUED.isdisjoint(words),
             set(terms.terms(" ".join(re.findall(r" [A-Z]\w*", text)))),
+            set(terms.terms(owned[1] if (owned := _OWNED.match(text)) else "")),
         )
 
 
@@ -61,6 +66,8 @@ def disagree(first: str, second: str) -> bool:
     one, other = both = _Statement.of(first), _Statement.of(second)
     shared = set(one.words) & set(other.words)
     if not shared or all(each.subject - shared for each in both):
+        return False
+    if any(each.owned - shared for each in both) or _EARLIER.search(first) or _EARLIER.search(second):
         return False
     own = [[word for word in each.words if word not in shared] for each in both]
     opposed = any(not pair.isdisjoint(own[0]) and not pair.isdisjoint(own[1]) for pair in _OPPOSITES)
