@@ -110,8 +110,9 @@ def _is_job(match: Match, found: Words, rest: Words) -> bool:
 
 
 @rule(
-    r"(?:work(?: nights| days| weekends| long hours| the \w+ (?:shift|desk)| with (?:children|kids|animals)(?= at ))?"
-    r"|have a job(?= at )) (?:at|(for))|am employed (?:at|by|with)|my (?:new |current )?employer is",
+    r"(?:work(?: nights| days| weekends| long hours| the \w+ (?:shift|desk)"
+    r"| with (?:children|kids|animals)(?= at an? ))?|have a job(?= at )) (?:at|(for))"
+    r"|am employed (?:at|by|with)|my (?:new |current )?employer is",
     of_others=True,
 )
 def _works_at(match: Match) -> Iterator[Finding]:
@@ -292,7 +293,9 @@ def _status(match: Match) -> Iterator[Finding]:
 def _teaches(match: Match) -> Iterator[Finding]:
     found, rest = phrases.noun(match.rest)
     # One teaches chess "to my son" without being a teacher.
-    public = "to" not in spelt(rest).split() or re.fullmatch(r"to (?:\w+[^su]s|children) ", spelt(rest))
+    public = "to" not in spelt(rest).split() or re.fullmatch(
+        r"to (?:adults|seniors|beginners|teenagers|students|children|kids) ", spelt(rest)
+    )
     if phrases.is_a(found, lexicon.SUBJECTS | lexicon.SCHOOLS | lexicon.PASTIMES) and public:
         yield Finding("add", "job", Literal(f"{phrases.literal(found)} teacher"))
     elif spelt(match.rest).startswith("at ") and is_school(phrases.noun(match.rest[1:])[0]):
@@ -318,18 +321,18 @@ def _earns(match: Match) -> Iterator[Finding]:
         yield Finding("add", "job", Literal(f"{phrases.gerund(match.groups[0])} {phrases.literal(found)}".strip()))
 
 
-@rule(rf"({'|'.join(_TRADES)})(?= $| at | on | in | during | for (?:work|money) )")
+@rule(rf"({'|'.join(_TRADES)})(?= $| at (?!home )| on | in | during | for (?:work|money) )")
 def _plies(match: Match) -> Iterator[Finding]:
     yield Finding("add", "job", Literal(_TRADES[match.groups[0]]))
     yield from _where(match, match.rest)
 
 
-@rule(r"my job is(?= to | \w+ing \w)")
+@rule(r"my job is(?= to )")
 def _duties(match: Match) -> Iterator[Finding]:
-    """Only with a plain object: "my job is killing me" and "my job is getting harder" name no work."""
-    verb, *words = match.rest[match.rest[0].text == "to" :] or match.rest
+    """Only with "to" and a plain object: "my job is cutting hours" names no work."""
+    verb, *words = match.rest[1:] or match.rest
     found, rest = phrases.noun(words)
-    doing = verb.text if phrases.is_gerund(verb.text) else phrases.gerund(verb.text)
+    doing = phrases.gerund(verb.text)
     if found and not rest and len(found) == len(words) and re.fullmatch(r"\w+[^su]s|people", found[-1].text):
         yield Finding("add", "job", Literal(f"{doing} {phrases.literal(found)}"))
 

@@ -15,7 +15,7 @@ _FIGURATIVE = listed("""
     fear hope denial pain peace poverty luxury harmony sin chaos hell heaven paradise reality shame silence squalor
     regret isolation comfort constant terror misery debt town bed jeans hoodies sweatpants pajamas pyjamas meetings
     spreadsheets email terminal pants leggings shorts sweats clothes boots care church books dreams fantasy music
-    living
+    living shambles disarray ruins
 """)
 _PART_OF = r"(?:the|a) (?:suburbs?|outskirts|city|state|heart|mountains|hills|north|south|east|west) of (?=\w)"
 _MAXIMS = listed("rule code motto principle creed philosophy word value faith sword book bible saying schedule")

@@ -84,6 +84,10 @@ def relative(predicate: str, name: str) -> Finding:
 
 def belongings(match: Match, words: Words, *, owned: bool = False) -> Iterator[Finding]:
     """With `owned`, the verb says that they are the speaker's, whatever they are."""
+    more = next((at for at in range(len(words)) if phrases.plain(words[at : at + 2]) == ", and"), 0)
+    if more and _breakdown(list(phrases.nouns(words[:more]))):
+        yield from belongings(match, words[:more], owned=owned)
+        words = words[more + 2 :]
     items = list(phrases.nouns(words))
     if parts := _breakdown(items):
         total = list(belongings(match, items[0][0], owned=owned))

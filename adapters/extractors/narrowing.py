@@ -15,7 +15,8 @@ _MANNER = re.compile(r"(?:alone|badly|early|indoors|outdoors|outside|together) (
 _ASIDE = re.compile(
     r"(?:a ?lot|(?:(?:very|so|way|too) )*much|at all|at times|with a passion|in general|in particular|to death|to bits"
     r"|for sure|for real|like crazy|like nothing else|above all|(?:the )?(?:most|best)(?: of all)?|of course|either"
-    r"|more than (?:anything|life)(?: \S+)*|from time to time|in the world|though|myself|especially(?: \S+)*|yum) "
+    r"|more than (?:anything|life)(?: \S+)*|from time to time|in the world|by the way"
+    r"|though|myself|especially(?: \S+)*|yum) "
 )
 """These say how strongly, and not of what."""
 _LONGEST = 12

@@ -28,7 +28,7 @@ def _school(words: Words, *, sure: bool) -> str | Literal | None:
 
 @rule(
     r"(study|am enrolled) at|attend|go to|am going to(?= (?:school|college|university) (?:for|to) )"
-    r"|am (?:in|enrolled in)|(?:take|am taking) (?:\w+ )?(?:classes|courses) at"
+    r"|am (?:in|enrolled in)|(?:take|am taking) (?!no )(?:\w+ )?(?:classes|courses) at"
 )
 def _studies_at(match: Match) -> Iterator[Finding]:
     going = re.search(r"\b(?:pick|drop|collect|meetings?|visit|treatments?|appointments?|games?)\b", spelt(match.rest))

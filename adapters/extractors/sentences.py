@@ -90,7 +90,7 @@ _DOUBTS = re.compile(
     r"\b(?:if|unless|whether|maybe|perhaps|probably|possibly|supposedly|apparently|allegedly|assuming|according to"
     r"|i (?:think|guess|believe|suppose|wish)|not (?:sure|true|really(?! (?:like|enjoy) ))|kinda|sorta|yeah right"
     r"|(?:kind|sort) of (?:like|love|live|work|hate)|in (?:theory|spirit|my dreams|my head|my mind)|on paper"
-    r"|or (?:not|so)|(?:he|she|they) (?:said|says?|wrote)|said (?:no one|nobody)"
+    r"|^only (?:with|in|on|at|when|from)|or (?:not|so)|(?:he|she|they) (?:said|says?|wrote)|said (?:no one|nobody)"
     r"|(?:is|was) (?:false|untrue|a lie|what)|not(?= $)) "
 )
 """Anywhere in a sentence, these put all of it in doubt."""

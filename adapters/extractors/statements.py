@@ -155,7 +155,8 @@ def _belongs(words: Words, at: int) -> bool:
     excess = (
         word.text == "too"
         and at > 1
-        and re.match(r"much \w|(?!much |and |though |lol |haha )\w", spelt(words[at + 1 :]))
+        and re.match(r"much \w|(?!(?:much|and|though|by|in|on|at|for|of|so|now) )\w", spelt(words[at + 1 :]))
+        and words[at + 1].text not in _ADVERBS
     )
     return bool(
         excess

@@ -66,15 +66,18 @@ def objects(words: Words, *, whole: bool = False) -> Iterator[str | Literal]:
         # What is liked only "when it rains", or "for the header", is not simply liked.
         if not found or re.match(r"(?:when (?:it|they|you|she|he)|for (?:the|this|that)) ", spelt(rest)):
             return
-        if phrases.is_name(found) and spelt(rest).startswith("from "):
+        if phrases.is_name(found) and spelt(rest).startswith("from ") and not whole:
             # "Tom from accounting" says which Tom.
             rest = narrowing.extended(found, rest)[1]
+        bare = len(found)
         found, rest = narrowing.extended(found, rest)
-        if _UNFINISHED.match(spelt(rest)) or (whole and not narrowing.is_whole(rest)):
+        # In "pizza without cheese, olives and ham", the list may be of what is left out.
+        unclear = len(found) > bare and spelt(rest).startswith(", ") and bool(phrases.after_joint(rest))
+        if _UNFINISHED.match(spelt(rest)) or (whole and (unclear or not narrowing.is_whole(rest))):
             return
         if infinitive and not phrases.is_gerund(found[0].text):
             found = [found[0]._replace(told=phrases.gerund(found[0].text)), *found[1:]]
-        words = phrases.after_joint(rest)
+        words = () if unclear else phrases.after_joint(rest)
         yield phrases.thing([*found, *_shared_head(found, words)])
         if words and not infinitive and phrases.is_action(words):
             return
@@ -159,7 +162,7 @@ def _starts_activity(words: Words) -> bool:
 @rule(
     r"(?:ever )?(?:like|love|enjoy|adore)"
     r"|am (?:into|(?:very )?fond of|passionate about|obsessed with|crazy about|keen on)"
-    r"|have a (?:passion|love|soft spot|weakness) for|am a sucker for|am big on|can not get enough(?: of)?"
+    r"|have a (?:passion|love|soft spot|weakness) for|am a sucker for|am big on|can not get enough of"
     r"|am an? (?:\S+ )?(?:fan|lover) of"
 )
 def _likes(match: Match) -> Iterator[Finding]:
@@ -228,12 +231,14 @@ def _prefers(match: Match) -> Iterator[Finding]:
     """What it is preferred to is left out."""
     line = spelt(match.rest)
     rivals = (line.count(" ", 0, found.start()) for found in _COMPARED.finditer(line, 1))
-    end = next((at for at in rivals if match.rest[at].text != "to" or not _leads_to(match.rest[at - 1].text)), None)
+    end = next((at for at in rivals if match.rest[at].text != "to" or not _leads_to(match.rest[at - 1 :])), None)
     yield from (Finding("add", "prefers", value) for value in objects(match.rest[:end], whole=True))
 
 
-def _leads_to(word: str) -> bool:
-    return bool(re.fullmatch(r"(?:go|listen|talk|walk|speak|travel)(?:l?ing)?|and|,|close|next", word))
+def _leads_to(words: Words) -> bool:
+    """Whether the "to" after the first word belongs to it: in "walking to work", and not in "walking to running"."""
+    moving = r"(?:go|listen|talk|walk|speak|travel|fly|drive?|cycle?|bike?|commute?)(?:l?ing)? to (?!\w+ing $)"
+    return bool(re.match(rf"{moving}|(?:and|,|close|next) ", spelt(words)))
 
 
 def _taste(predicate: str, opposite: str, value: str | Literal) -> Iterator[Finding]:

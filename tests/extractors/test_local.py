@@ -235,7 +235,7 @@ I live in the south of France. => set lives_in France
 I live on my own in Ohio. => set lives_in Ohio
 I was born and raised in Ohio. => add born_in Ohio; add grew_up_in Ohio
 I bartend at Moe's. => add job 'bartender'; set works_at Moe's
-My job is fixing bikes. => add job 'fixing bikes'
+My job is to fix bikes. => add job 'fixing bikes'
 I'm a doctor who treats children. => add job 'doctor'
 I work at a company that makes shoes. => add workplace 'company that makes shoes'
 I'm taking classes at a community college. => add studies_at 'community college'
@@ -245,6 +245,13 @@ I work with children at a hospital. => add workplace 'hospital'
 I manage a restaurant. => add job 'restaurant manager'
 I teach yoga to seniors. => add job 'yoga teacher'
 I serve tables at a diner. => add job 'waiting tables'; add workplace 'diner'
+I like pizza without cheese, olives and ham. => add likes 'pizza without cheese'
+I hate Guinness from a can. => add dislikes 'guinness from a can'
+I prefer driving to work. => add prefers 'driving to work'
+I prefer walking to running. => add prefers 'walking'
+I like jazz too by the way. => add likes 'jazz'
+I love dogs too actually. => add likes 'dogs'
+I have 3 kids, 2 boys and a girl, and a dog. => add children '3 kids (2 boys and a girl)'; add has_pet 'dog'
 I'm in sales. => add works_in 'sales'
 I live out in the country. => add home_type 'country'
 My apartment is in Queens. => set lives_in Queens
@@ -308,6 +315,9 @@ I don't just like tea. | I don't like tea, I love it! | I don't like tea. I love
 I'm a former dog owner. | I'm a home cook. | I'm a doctor who fan. | I'm a coach for my son's team.
 I'm a model student. | I study art in my spare time. | I fish for compliments. | I swim in debt.
 I drive a truck for work. | I teach chess to my son. | I manage a team. | I love everything about it.
+I hate pizza with pineapple, ham and olives. | I hate coffee, but only with milk. | I can't get enough sleep.
+My job is cutting hours. | I take no classes at Harvard. | I work with kids at Christmas. | I bartend at home.
+I teach English to friends. | my apartment is in shambles
 I'm interested in the Pro plan. | I'm interested in buying a piano. | I'm in marketing hell. | I live out in the open.
 My plan is to leave. | J'habite à Lyon. | 東京に住んでいます | ... | I | my | I am | I love | I moved to
 """
