@@ -17,7 +17,7 @@ from whilom.engine.minimisation import Found
 Spans = Iterator[tuple[int, int]]
 
 _SECRET_SIGN = re.compile(
-    r"pass|pw|secret|key|token|://|bearer|basic |cv[vc]|code|curl |mysql|phrase|words|mnemonic|otp"
+    r"pass|pw|secret|key|token|://|bearer|basic |cv[vc]|code|curl |mysql|phrase|words|seed|wallet|mnemonic|otp"
 )
 _LONG_RUN = re.compile(r"[\w+/=.:-]{20}")
 _FOUR_DIGITS = re.compile(r"\d{4}")
@@ -70,7 +70,7 @@ _PASSWORD = r"pass(?:word|wd|phrase|code)|pwd|(?<![a-z])pw|(?<=_)(?-i:PASS)"
 _KEY = (
     r"(?:api|access|secret|private|auth|signing|licen[cs]e)[ _-]?key|secret|token|(?<![a-z])(?:j?sessionid|phpsessid)"
 )
-_CODE = r"pin(?:[ _-]?(?:code|number))?|cv[vc]2?|otp|(?:security|verification|2fa|mfa|one[ -]time)[ _-]code"
+_CODE = r"pin(?:[ _-]?(?:code|number))?|cv[vc]2?|security[ _-]code"
 _TOLD = re.compile(
     rf"""(?ix) (?: (?P<password>{_PASSWORD}) | (?P<key>{_KEY}) | (?<![a-z])(?P<code>{_CODE}) ) (?![a-z])
     (?: (?:\\?["'`]|\*\*)? [ \t]{{0,20}} (?P<sign>=>|:=|[:=]) (?:\*\*(?=\s))?
@@ -129,6 +129,8 @@ class Detectors:
         return found
 
     def of_field(self, field: str, value: str, kinds: Collection[str]) -> str | None:
+        if "key" in kinds and long_secrets.is_called_one(field[-40:], value):
+            return "password"
         if "key" not in kinds or not (called := _FIELD.search(field[-40:])) or not _is_value(value):
             return None
         if called["card"]:

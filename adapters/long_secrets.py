@@ -1,40 +1,97 @@
-"""Finds secrets that have spaces in them: passphrases, wallets' recovery phrases and lists of backup codes."""
+"""Finds secrets that may have spaces in them: passphrases, recovery phrases, backup codes and one-time codes."""
 
 import re
 from collections.abc import Iterator
+from functools import cache
+from itertools import groupby, takewhile
 
-_WHOSE = r"(?:\ (?:for|to|on|of|at)(?:\ [\w.'\u2019@-]{1,40}){1,4}?)?"
-_TOLD = rf"(?:{_WHOSE}(?:\ (?:is|are|was|were)(?:\ now)?:?|\*{{0,2}}\ ?[:=]\*{{0,2}})\s{{1,20}}|[:=])"
-_NUMBERING = r"(?:(?:\d{1,2}[.)]|[-*\u2022])\ )?"
+Spans = Iterator[tuple[int, int]]
 
-_PASSPHRASE = re.compile(
-    rf"""(?ix) pass(?:word|\ ?phrase) {_TOLD} (\w{{1,20}}(?:\ \w{{1,20}}){{2,7}}?)
-    (?=\ ?(?:$|[\n\r,;.!)])|\ (?:btw|lol)\b)"""
+_WHOSE = r"(?:\ (?:for|to|on|of|at)(?:\ [\w.'\u2019@-]{1,40}){1,4}?)"
+_IS = r"(?:\ (?:is|are|was|were)(?:\ now)?:?(?=\s)|\*{0,2}\ ?[:=]\*{0,2})"
+
+_AFTER_A_PASSWORD = re.compile(
+    rf"""(?imx) (?: (?P<own>pass\ ?phrase | (?:\b(?:my|our|new|wi-?fi)\ |^\W{{0,3}})password | password(?={_WHOSE}))
+    | password ) {_WHOSE}? {_IS} \s{{1,20}} (?=(?P<rest>\w[^\n\r]{{0,200}}))"""
 )
+_END = re.compile(r"[,;.!?)](?:\s|$)| [(-]| (?:and|but|so|btw|lol)\b|$")
 _PROSE = re.compile(
-    r"""(?ix) ^\w+(?:ed|ing|ly)\b | \b(?: a|an|the|i|it|its|we|you|he|she|they|me|us|my|our|your|his|her|their|this|that
-    | what|which|who|where|when|how|in|on|at|to|of|for|from|by|with|as|and|or|but|so|if|because|than|about|under|over
-    | inside|is|are|was|be|been|has|have|not|no|never|too|very|way|quite|pretty|super|just|also|still|always|already
-    | now|again|here|there|today|only|all|some\w*|any\w*|every\w*|nothing|more|less|much|same|must|should|can|will
-    | case|characters?|chars|letters?|digits?|words?|symbols?|long|required|optional|string|str|text|varchar|null
-    | invalid|incorrect|wrong|please|unless|until|since|after|before|without|between|via|per|see|ask|enter|use
-    | password|none|else )\b"""
+    r"""(?ix) a|an|the|i|it|its|we|you|he|she|they|me|us|my|our|your|his|her|their|this|that|what|which|who|where|when
+    | how|in|on|at|to|of|for|from|by|with|as|or|if|because|than|about|under|over|inside|during|unless|until|since|after
+    | before|without|between|via|per|is|are|was|be|been|has|have|not|no|never|too|very|way|quite|pretty|super|just|also
+    | still|always|already|now|again|here|there|today|only|all|each|some\w*|any\w*|every\w*|nothing|more|less|much|same
+    | must|should|can|will|case|characters?|chars|letters?|digits?|words?|symbols?|days|long|required|optional|string
+    | str|text|varchar|null|none|else|(?:in)?valid|incorrect|wrong|please|see|ask|enter|use|click|(?:re)?set|works
+    | stored|saved|kept|changed|expired|shared|written|sent|getting|being|really|password\W* | \S*[=:]\S* """
 )
-"""With one of these, the words describe the password."""
+"""A word of these describes the password, or is the first after it."""
 
-# BIP 39 has 12 to 24 words, each of three to eight letters.
-_RECOVERY_PHRASE = re.compile(
-    rf"""(?ix) (?:(?:seed|recovery|backup|wallet)[\ _-](?:phrase|words)|mnemonic(?:\ phrase)?) {_TOLD} ["'`\u201c]?
-    ( {_NUMBERING}[a-z]{{3,8}}\b (?:,?\s{{1,4}}{_NUMBERING}[a-z]{{3,8}}\b){{11,23}} )"""
+_RECOVERY = r"seed|mnemonic|wallet|(?:recovery|backup|secret)[ _-]?(?:phrase|words)"
+_RECOVERY_LABEL = re.compile(_RECOVERY, re.IGNORECASE)
+_WORD = re.compile(r"(?<![^\W\d])(?!and\b)[^\W\d]+")
+_FEWEST_WORDS = 12
+
+_BACKUP = r"(?:(?:backup|recovery)[\ _-]?codes?|recovery[\ _-]?key)"
+_CODE = (
+    r"(?:\d{3,4}(?:\ \d{3,4}){1,7}|(?!\d+-[a-z]{3,}\b)(?=[a-z-]{0,30}\d)[a-z0-9][a-z0-9-]{5,60}"
+    r"|[a-f]{8,10}|(?:[a-z]{4}-[a-z]{4}|[a-z]{5}-[a-z]{5})(?=,?\s\w{4,5}-))\b"
 )
-_CODE = r"(?:\d{4}\ \d{4}\b|(?=[a-z-]{0,30}\d)[a-z0-9][a-z0-9-]{5,60}\b)"
+_GAP = r"(?:[^\w.]|(?<!\w)(?:and|or|used|\d{1,2}[.)])(?!\w)){1,24}?"
 _BACKUP_CODES = re.compile(
-    rf"""(?ix) (?:backup|recovery)[\ _-](?:codes?|key) {_TOLD}
-    ( {_NUMBERING}{_CODE} (?:(?:[,;]?\s{{1,8}}(?:and\ )?|,){_NUMBERING}{_CODE}){{0,40}} )"""
+    rf"(?ix){_BACKUP}{_WHOSE}?(?:{_IS}|(?=\s*\n)){_GAP}({_CODE}(?:{_GAP}(?:{_CODE}|[a-z]{{4,5}}-[a-z]{{4,5}}\b)){{0,40}})"
 )
+_ONE_TIME = r"(?:(?<![a-z])otp|(?:verification|2fa|mfa|one[\ -]time)[\ _-]?(?:pass)?code)"
+_SHORT_CODE = r"(?:\d{3,4}[\ -]\d{3,4}|(?:[a-z]-)?\d{4,8}|(?-i:(?=[A-Z]*\d)[A-Z\d]{6,8}))\b"
+_ONE_TIME_CODE = re.compile(
+    rf"""(?ix) {_ONE_TIME}{_WHOSE}?{_IS}[\s"'`*]{{0,4}}({_SHORT_CODE})
+    | \b({_SHORT_CODE})\ is\ (?:your|my|the)\ (?:\w{{1,20}}\ )?{_ONE_TIME}"""
+)
+_FIELD = re.compile(rf"(?ix)(?P<backup>{_BACKUP})$|(?P<once>{_ONE_TIME})$|{_RECOVERY}")
+_FIELD_VALUES = {
+    "backup": re.compile(rf"(?ix){_CODE}|[a-z]{{4,5}}-[a-z]{{4,5}}$"),
+    "once": re.compile(rf"(?ix){_SHORT_CODE}$"),
+}
 
 
-def spans(text: str) -> Iterator[tuple[int, int]]:
-    yield from (match.span(1) for match in _PASSPHRASE.finditer(text) if not _PROSE.search(match[1]))
-    for pattern in (_RECOVERY_PHRASE, _BACKUP_CODES):
-        yield from (match.span(1) for match in pattern.finditer(text))
+def spans(text: str) -> Spans:
+    yield from _passphrases(text)
+    if _RECOVERY_LABEL.search(text):
+        yield from _recovery_phrases(text)
+    for pattern in (_BACKUP_CODES, _ONE_TIME_CODE):
+        yield from (match.span(match.lastindex or 1) for match in pattern.finditer(text))
+
+
+def is_called_one(field: str, value: str) -> bool:
+    """Whether a predicate or a JSON key calls its value one of these."""
+    if not (called := _FIELD.search(field)):
+        return False
+    return bool(_FIELD_VALUES[called.lastgroup].match(value)) if called.lastgroup else any(_recovery_phrases(value))
+
+
+def _passphrases(text: str) -> Spans:
+    for match in _AFTER_A_PASSWORD.finditer(text):
+        words = _END.split(match["rest"], maxsplit=1)[0].split(" ")
+        own = next((at for at, word in enumerate(words) if not word or _PROSE.fullmatch(word)), len(words))
+        # After a word that must be a secret, what reads like no sentence belongs to it.
+        begun = own > 1 and re.search(r"[A-Za-z]\d|\d[A-Za-z]", words[0])
+        if begun or (match["own"] and 3 <= own == len(words) <= _FEWEST_WORDS):
+            yield match.start("rest"), match.start("rest") + len(" ".join(words[:own]))
+
+
+def _recovery_phrases(text: str) -> Spans:
+    """Twelve or more words of BIP 39's list, whatever numbers and marks stand between them."""
+    for listed, run in groupby(_WORD.finditer(text), lambda word: word[0].lower() in _wallet_words()):
+        words = list(run) if listed else []
+        # The list has the words of its own label too.
+        label = takewhile(lambda word: word[0].lower() in ("seed", "phrase", "secret"), words[:-_FEWEST_WORDS])
+        words = words[len(list(label)) :]
+        # It has "true" and "false" as well, but drawn words seldom repeat.
+        if len(words) >= _FEWEST_WORDS and len({word[0] for word in words}) >= _FEWEST_WORDS - 3:
+            yield words[0].start(), words[-1].end()
+
+
+@cache
+def _wallet_words() -> frozenset[str]:
+    from mnemonic import Mnemonic
+
+    return frozenset(Mnemonic("english").wordlist)

@@ -22,7 +22,7 @@ MANUAL = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)
 FOLDERS = {"api": "whilom", "engine": "whilom.engine", "queries": "whilom.queries", "adapters": "whilom.adapters"}
 DRIVERS = ("apsw", "kglite", "neo4j", "networkx", "pyparsing", "rdflib")
 MODEL_RUNTIMES = ("huggingface_hub", "numpy", "onnxruntime", "sentence_transformers", "tokenizers")
-DETECTORS = ("phonenumbers", "stdnum")
+DETECTORS = ("phonenumbers", "stdnum", "mnemonic")
 SERVICES = ("anthropic", "openai")
 
 

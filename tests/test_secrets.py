@@ -7,6 +7,7 @@ import pytest
 import whilom
 
 NOISE = "q7Zr2Lx9Vb4Nc8Tm1Kd6Wf3Hs5Jp0Ga" * 4
+PHRASE = "zebra kitten maple orbit canyon velvet anchor pencil tunnel garlic oyster wrong"
 KEYS = [
     "AKIA" + "Q7ZR2LX9VB4NC8TM",
     "ghp_" + NOISE[:36],
@@ -60,10 +61,25 @@ def test_a_key_is_removed_whole_wherever_it_stands(minimise, around):
         ("password", "My passphrase is {}.", "correct horse battery staple"),
         ("password", "The password for the wifi is {}, see you there", "purple monkey 42"),
         ("password", "Password: {}\nUser: bo", "Blue42 tin kettle"),
-        ("password", "My seed phrase is {}. Is it safe?", "abandon " * 11 + "about"),
-        ("password", "Recovery phrase:\n{}\n\nOK?", "\n".join(f"{n}. zebra" for n in range(1, 25))),
+        ("password", "My seed phrase is {}. Is it safe?", PHRASE),
+        ("password", "Recovery phrase:\n1. {}\n\nOK?", PHRASE.replace(" ", "\n{}. ").format(*range(2, 13))),
+        ("password", "Here is my seed phrase {}\nThanks again\nBo", PHRASE),
+        ("password", "My recovery phrase (12 words):\n```\n{}\n```", PHRASE),
+        ("password", "seedPhrase: '{}'", PHRASE),
+        ("password", "My password is {} and the user is bo.", "Tr0ub4dor horse battery-staple"),
+        ("password", "The password is {}", "Blue42 tin kettle!x9"),
+        ("password", "Passphrase: {} (don't share)", "speed horse battery family"),
+        ("password", "Backup codes: {}.", "8f3k-2l9d, abcd-efgh | 77qa-0plm or 1234 5678 9012"),
+        ("password", "Backup codes:\n1. {}\n\nBye", "1234 5678 (used)\n2. 2345 6789"),
+        ("password", "My backup code is `{}`", "8f3k-2l9d"),
+        ("password", "Your verification code is {}.", "483 920"),
+        ("password", "{} is your Acme verification code.", "G-483920"),
+        ("password", "OTP: {}", "A7K9QZ"),
+        ("password", "Your one-time passcode is {}", "4839 2011"),
+        ("password", "Backup codes: {}", "abcde-fghij, a1b2c-3d4e5 deadbeef 123 456 789"),
+        ("password", "Wallet: {}.", PHRASE.replace(" wrong", " and wrong")),
         ("password", "My backup codes are {} if you need them.", "8f3k-2l9d, 77qa-0plm and 1234 5678"),
-        ("password", "Recovery codes for GitHub:\n{}\nKeep them safe.", "- a1b2c-3d4e5\n- f6a7b-8c9d0"),
+        ("password", "Recovery codes for GitHub:\n- {}\nKeep them safe.", "a1b2c-3d4e5\n- f6a7b-8c9d0"),
         ("password", "The verification code is {}.", "483920"),
         ("password", "OTP: {}", "483920"),
         ("password", "My PIN is {}.", "4821"),
@@ -93,6 +109,10 @@ def test_a_secret_is_removed_and_the_rest_is_kept(minimise, kind, text, secret):
         "I forgot my password, and the password is expired.",
         "The password is in the vault. My password isn't working. Send the password to finance by noon.",
         "Send the password to finance.",
+        f"seed = 1; mask = {[True, False] * 12}",
+        "The password is reset each month. My password is valid 90 days. Forgot password: click reset link.",
+        "My seed phrase is stored inside the old safe that sits behind the blue painting upstairs.",
+        "The backup codes are 8-digit numbers. OTP 2024 results were poor. The password is hashed client side.",
         "The password is way too short. My password is twelve characters long. The password is stored server side.",
         "password: HTTP Basic Auth password",
         "Password: see team vault. The password is wrong every time. Error: password is invalid please retry",
@@ -114,6 +134,15 @@ def test_a_secret_is_removed_and_the_rest_is_kept(minimise, kind, text, secret):
 )
 def test_text_that_only_speaks_of_secrets_is_unchanged(minimise, text):
     assert minimise(text) == text
+
+
+def test_a_key_or_a_predicate_can_name_a_recovery_phrase_or_codes(minimise):
+    gone = "[password removed]"
+    told = {"mnemonic": PHRASE, "backup_codes": ["8f3k-2l9d", "abcd-efgh"], "otp": 483920, "seed": 42, "wallet": "red"}
+    assert json.loads(minimise(json.dumps(told))) == told | {"mnemonic": gone, "backup_codes": [gone] * 2, "otp": gone}
+    with whilom.open(":memory:") as mem:
+        mem.set("Bo", "recovery_phrase", PHRASE)
+        assert str(mem.facts("Bo")[0].object) == gone
 
 
 def test_json_stays_json(minimise):
