@@ -12,9 +12,8 @@ from functools import cache
 from importlib import import_module
 
 from whilom.adapters import long_secrets
+from whilom.adapters.long_secrets import Spans
 from whilom.engine.minimisation import Found
-
-Spans = Iterator[tuple[int, int]]
 
 _SECRET_SIGN = re.compile(
     r"pass|pw|secret|key|token|://|bearer|basic |cv[vc]|code|curl |mysql|phrase|words|seed|wallet|mnemonic|otp"
@@ -74,7 +73,7 @@ _CODE = r"pin(?:[ _-]?(?:code|number))?|cv[vc]2?|security[ _-]code"
 _TOLD = re.compile(
     rf"""(?ix) (?: (?P<password>{_PASSWORD}) | (?P<key>{_KEY}) | (?<![a-z])(?P<code>{_CODE}) ) (?![a-z])
     (?: (?:\\?["'`]|\*\*)? [ \t]{{0,20}} (?P<sign>=>|:=|[:=]) (?:\*\*(?=\s))?
-      | (?:\ (?:for|to|on|of|at)(?:\ [\w.'\u2019@-]{{1,40}}){{1,4}}?)?
+      | {long_secrets.WHOSE}?
         (?P<verb>\ (?:is|was)(?:\ (?:now|still))?|['\u2019]s|\ to)(?::|(?=\s))
       | (?=\ ) )
     (?=\s{{0,20}}(?: \\?["\u201c](?P<double>[^"\u201d\n]{{1,200}}?)\\?["\u201d]
@@ -129,9 +128,12 @@ class Detectors:
         return found
 
     def of_field(self, field: str, value: str, kinds: Collection[str]) -> str | None:
-        if "key" in kinds and long_secrets.is_called_one(field[-40:], value):
+        if "key" not in kinds:
+            return None
+        field = field[-40:]
+        if long_secrets.is_called_one(field, value):
             return "password"
-        if "key" not in kinds or not (called := _FIELD.search(field[-40:])) or not _is_value(value):
+        if not (called := _FIELD.search(field)) or not _is_value(value):
             return None
         if called["card"]:
             return "card" if any(_cards(value, bare=True)) else None

@@ -7,12 +7,16 @@ from itertools import groupby, takewhile
 
 Spans = Iterator[tuple[int, int]]
 
-_WHOSE = r"(?:\ (?:for|to|on|of|at)(?:\ [\w.'\u2019@-]{1,40}){1,4}?)"
+_LABEL = re.compile(r"pass|seed|mnemonic|wallet|recovery|backup|secret|otp|code")
+"""Each pattern below needs one of these, and a text with only a URL or an id in it has none."""
+
+WHOSE = r"(?:\ (?:for|to|on|of|at)(?:\ [\w.'\u2019@-]{1,40}){1,4}?)"
+"""As "for the staging db" after "password"."""
 _IS = r"(?:\ (?:is|are|was|were)(?:\ now)?:?(?=\s)|\*{0,2}\ ?[:=]\*{0,2})"
 
 _AFTER_A_PASSWORD = re.compile(
-    rf"""(?imx) (?: (?P<own>pass\ ?phrase | (?:\b(?:my|our|new|wi-?fi)\ |^\W{{0,3}})password | password(?={_WHOSE}))
-    | password ) {_WHOSE}? {_IS} \s{{1,20}} (?=(?P<rest>\w[^\n\r]{{0,200}}))"""
+    rf"""(?imx) (?: (?P<own>pass\ ?phrase | (?:\b(?:my|our|new|wi-?fi)\ |^\W{{0,3}})password | password(?={WHOSE}))
+    | password ) {WHOSE}? {_IS} \s{{1,20}} (?=(?P<rest>\w[^\n\r]{{0,200}}))"""
 )
 _END = re.compile(r"[,;.!?)](?:\s|$)| [(-]| (?:and|but|so|btw|lol)\b|$")
 _PROSE = re.compile(
@@ -36,24 +40,27 @@ _CODE = (
     r"(?:\d{3,4}(?:\ \d{3,4}){1,7}|(?!\d+-[a-z]{3,}\b)(?=[a-z-]{0,30}\d)[a-z0-9][a-z0-9-]{5,60}"
     r"|[a-f]{8,10}|(?:[a-z]{4}-[a-z]{4}|[a-z]{5}-[a-z]{5})(?=,?\s\w{4,5}-))\b"
 )
+_LETTERS_ONLY = r"[a-z]{4,5}-[a-z]{4,5}"
 _GAP = r"(?:[^\w.]|(?<!\w)(?:and|or|used|\d{1,2}[.)])(?!\w)){1,24}?"
 _BACKUP_CODES = re.compile(
-    rf"(?ix){_BACKUP}{_WHOSE}?(?:{_IS}|(?=\s*\n)){_GAP}({_CODE}(?:{_GAP}(?:{_CODE}|[a-z]{{4,5}}-[a-z]{{4,5}}\b)){{0,40}})"
+    rf"(?ix){_BACKUP}{WHOSE}?(?:{_IS}|(?=\s*\n)){_GAP}({_CODE}(?:{_GAP}(?:{_CODE}|{_LETTERS_ONLY}\b)){{0,40}})"
 )
 _ONE_TIME = r"(?:(?<![a-z])otp|(?:verification|2fa|mfa|one[\ -]time)[\ _-]?(?:pass)?code)"
 _SHORT_CODE = r"(?:\d{3,4}[\ -]\d{3,4}|(?:[a-z]-)?\d{4,8}|(?-i:(?=[A-Z]*\d)[A-Z\d]{6,8}))\b"
 _ONE_TIME_CODE = re.compile(
-    rf"""(?ix) {_ONE_TIME}{_WHOSE}?{_IS}[\s"'`*]{{0,4}}({_SHORT_CODE})
+    rf"""(?ix) {_ONE_TIME}{WHOSE}?{_IS}[\s"'`*]{{0,4}}({_SHORT_CODE})
     | \b({_SHORT_CODE})\ is\ (?:your|my|the)\ (?:\w{{1,20}}\ )?{_ONE_TIME}"""
 )
 _FIELD = re.compile(rf"(?ix)(?P<backup>{_BACKUP})$|(?P<once>{_ONE_TIME})$|{_RECOVERY}")
 _FIELD_VALUES = {
-    "backup": re.compile(rf"(?ix){_CODE}|[a-z]{{4,5}}-[a-z]{{4,5}}$"),
+    "backup": re.compile(rf"(?ix){_CODE}|{_LETTERS_ONLY}$"),
     "once": re.compile(rf"(?ix){_SHORT_CODE}$"),
 }
 
 
 def spans(text: str) -> Spans:
+    if not _LABEL.search(text.casefold()):
+        return
     yield from _passphrases(text)
     if _RECOVERY_LABEL.search(text):
         yield from _recovery_phrases(text)
