@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 
 from whilom.adapters.cypher.embedded import Projection
+from whilom.engine.bookkeeping.revisions import EVERYTHING, Touched
 from whilom.engine.model.errors import UnavailableError
 
 _MOST = 4
@@ -74,7 +75,7 @@ class Projections:
         if self._owner != os.getpid():
             self._reset()
 
-    def drop(self) -> None:
+    def drop(self, touched: Touched = EVERYTHING) -> None:
         """Ends every child, and with it any query that is running. Later queries start afresh."""
         self._mind_a_fork()
         with self._lock:

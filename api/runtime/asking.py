@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
+from whilom.engine.bookkeeping.revisions import EVERYTHING, Touched
 from whilom.engine.ledger.ledger import Caller
 from whilom.engine.model.records import Head
 from whilom.engine.model.scopes import View
@@ -29,7 +30,7 @@ class Vocabulary:
         self._adding, self._process = threading.Lock(), os.getpid()
         self.drop()
 
-    def drop(self) -> None:
+    def drop(self, touched: Touched = EVERYTHING) -> None:
         self._directory = Directory()
         self._vectors: dict[str, Floats] = {}
 

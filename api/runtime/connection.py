@@ -8,9 +8,10 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any, Protocol, TypeVar, cast
 
-from whilom.engine.bookkeeping import audit
+from whilom.engine.bookkeeping import audit, revisions
 from whilom.engine.bookkeeping.audit import Event
 from whilom.engine.bookkeeping.disclosures import event_sizes, served
+from whilom.engine.bookkeeping.revisions import Mark, Touched
 from whilom.engine.bookkeeping.usage import Metered
 from whilom.engine.ledger.guard import Guard
 from whilom.engine.ledger.ledger import Caller, Ledger
@@ -100,12 +101,14 @@ def detector() -> Detector:
 class Cache(Protocol):
     """Something held in memory that was made from the tenant's records."""
 
-    def drop(self) -> None: ...
+    def drop(self, touched: Touched) -> None:
+        """Forgets what it has of the scopes that are `touched.erased`. It is called outside any transaction."""
 
     def close(self) -> None: ...
 
 
 Held = TypeVar("Held", bound=Cache)
+_News = tuple[Head, Touched | None]
 
 
 class _EarlierFormat(Exception):
@@ -140,7 +143,7 @@ class Connection:
         """The retention that was last set through this connection, and so is known not to be forged."""
         self._caches: dict[object, Any] = {}
         self._suppressed = Known()
-        self._revision = 0
+        self._mark = Mark()
         self._secret = ""
         self._exists = False
 
@@ -158,33 +161,41 @@ class Connection:
         return times.instant(self.time(), "The clock's time")
 
     def cache(self, kind: Callable[["Connection"], Held]) -> Held:
-        """This connection's cache of a kind, made on first use. The first call that learns of an erasure empties it."""
+        """This connection's cache of a kind, made on first use. The first call that learns of an erasure tells it."""
         held: Held = self._caches.get(kind) or self._caches.setdefault(kind, kind(self))
         return held
 
-    def _noticed(self, head: Head) -> None:
+    def _news(self, tx: Reader) -> _News:
+        """What `_noticed` needs. It is read at the end of each transaction."""
+        head, mark = tx.head(), self._mark
+        if head.revision <= mark.revision:
+            return head, None
+        return head, revisions.since(tx, mark) if self._caches else revisions.EVERYTHING
+
+    def _noticed(self, news: _News) -> None:
+        head, touched = news
         self._exists = self._exists or head.audit_seq > 0
         self.meter.counts_reads = self._audit_reads and self._exists
         self._secret = head.secret
         # A slow read in another thread may bring an older head, and have loaded the declarations of that time.
-        if head.revision != self._revision:
-            declared.forget(head.secret)
-        if head.revision > self._revision:
-            self._revision = head.revision
+        if head.revision != self._mark.revision:
+            declared.forget(head.secret, but=head.declared if touched else "")
+        if touched and head.revision > self._mark.revision:
             for cache in list(self._caches.values()):
-                cache.drop()
+                cache.drop(touched)
+        self._mark = max(self._mark, Mark.of(head))
 
     def read(self, caller: Caller, action: str | None, work: Callable[[Reader, int], T]) -> T:
         """Runs `work(tx, now)` in one transaction. With an `action`, the audit log notes the records in its result."""
         clock = self.now()
 
-        def transaction(tx: Reader) -> tuple[T, Head]:
+        def transaction(tx: Reader) -> tuple[T, _News]:
             head = self._usable(tx.head(), clock)
             # Never before the last write, so that it is seen even if its clock ran ahead of this one.
-            return work(tx, max(clock, head.recorded_at)), head
+            return work(tx, max(clock, head.recorded_at)), self._news(tx)
 
-        result, head = self._upgraded(self.store.read, transaction)
-        self._noticed(head)
+        result, news = self._upgraded(self.store.read, transaction)
+        self._noticed(news)
         if action:
             self.disclosed(caller, action, result, clock)
         return result
@@ -207,18 +218,20 @@ class Connection:
     ) -> T:
         """Runs `work` in one transaction, and logs it. A transaction may be retried, so each try makes its `guard`."""
 
-        def transaction(tx: Writer) -> tuple[T, Head]:
+        def transaction(tx: Writer) -> tuple[T, _News]:
             clock = self.now()
             self._usable(tx.head(), clock)
-            metered = cast(Writer, Metered(tx, clock))
+            watched = revisions.Watched(tx)
+            metered = cast(Writer, Metered(cast(Writer, watched), clock))
             ledger = Ledger(metered, caller, clock, write_filter=self.write_filter(), guard=guard() if guard else None)
             result = work(ledger)
+            watched.finish(ledger.now)
             disclosed = sorted(set(served(result)).difference(ledger.written))
             audit.append(tx, [Event(ledger.now, caller.actor, action, ledger.written, disclosed, ledger.detail)])
-            return result, tx.head()
+            return result, self._news(tx)
 
-        result, head = self._upgraded(self.store.write, transaction)
-        self._noticed(head)
+        result, news = self._upgraded(self.store.write, transaction)
+        self._noticed(news)
         return result
 
     def write_unlogged(self, work: Callable[[Writer], T]) -> T:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from whilom.engine.bookkeeping import jobs
+from whilom.engine.bookkeeping.revisions import EVERYTHING, Touched
 from whilom.engine.ledger.ledger import Caller
 from whilom.engine.model.errors import EmbedderMismatchError, ModelError, StoreError
 from whilom.engine.model.records import Head, Record
@@ -46,7 +47,7 @@ class Indexer:
         self.unsaved = Deferred(self._save, "%d batches of vectors were not saved. %s")
         self.drop()
 
-    def drop(self) -> None:
+    def drop(self, touched: Touched = EVERYTHING) -> None:
         self.unsaved.discard()
         self._index = Index()
         self._seen: dict[Hashable, Visible] = {}

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from whilom.engine.bookkeeping import recall_counts
+from whilom.engine.bookkeeping.revisions import Touched
 from whilom.runtime.connection import Connection
 from whilom.runtime.deferred import Deferred
 
@@ -25,7 +26,7 @@ class Reinforcement:
     def _save(self, used: Sequence[tuple[str, int]]) -> None:
         self._connection.write_unlogged(lambda tx: recall_counts.add(tx, used))
 
-    def drop(self) -> None:
+    def drop(self, touched: Touched) -> None:
         """It holds only ids, and those that have gone are left out as it saves."""
 
     def close(self) -> None:

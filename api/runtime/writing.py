@@ -5,6 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from whilom.engine.bookkeeping import jobs
+from whilom.engine.bookkeeping.revisions import EVERYTHING, Touched
 from whilom.engine.extraction import replies
 from whilom.engine.ledger.ledger import Caller, Ledger, Written
 from whilom.engine.model import names, records, scopes, times, trust, turns
@@ -48,7 +49,7 @@ class _UsedNames:
                 keys = record.subject_key, record.predicate_key, record.object_key
                 self._hashes.update([hash((own, key)) for key in keys])
 
-    def drop(self) -> None:
+    def drop(self, touched: Touched = EVERYTHING) -> None:
         self._hashes = set()
 
     close = drop

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from whilom.engine.bookkeeping import settings
+from whilom.engine.bookkeeping.revisions import EVERYTHING, Touched
 from whilom.engine.model import words
 from whilom.engine.model.errors import ModelError
 from whilom.engine.model.records import Head
@@ -35,7 +36,7 @@ class _Vectors:
     def __init__(self, connection: Connection) -> None:
         self.held: dict[bytes, Any] = {}
 
-    def drop(self) -> None:
+    def drop(self, touched: Touched = EVERYTHING) -> None:
         self.held = {}
 
     close = drop

@@ -1,7 +1,7 @@
 """The registry of shelves: the named key-value tables in which a store keeps a tenant's bookkeeping.
 
 A store's `items` and `put_items` take a `Shelf`, and only this module makes one. Copies, archives and the clearing
-of an interrupted copy go through `ALL`, so every shelf travels with its tenant. Each says below why it must.
+of an interrupted copy go through `ALL`, so those shelves travel with their tenant. Each says below why it must.
 """
 
 from whilom.engine.ports.store import Shelf
@@ -37,3 +37,6 @@ UNSEEN = _register("unseen")
 """By receipt, the erased records that its caller couldn't see, and must not be shown when it asks again."""
 OBSERVED = _register("observed")
 """Keyed hashes of each session's messages, so that a chat loop can't store one again after it was erased."""
+
+REVISIONS = Shelf("revisions")
+"""What changed lately, for the caches of processes that have this store open. It alone stays behind in a copy."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
+from whilom.engine.bookkeeping import revisions
 from whilom.engine.model.records import Record, State
 from whilom.engine.model.results import CheckReport, Fact
 from whilom.engine.model.trust import STANDARD
@@ -22,7 +23,7 @@ def check(tx: Reader) -> CheckReport:
 def repair(tx: Writer) -> CheckReport:
     report = _checked(tx, tx)
     if report.repaired:
-        tx.put_head(tx.head()._replace(revision=tx.head().revision + 1))
+        revisions.revise_everything(tx)
     return report
 
 

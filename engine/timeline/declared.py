@@ -203,10 +203,10 @@ def stored(tx: Reader) -> Stored | None:
     return held
 
 
-def forget(secret: str) -> None:
-    """Drops a tenant's declarations from memory."""
+def forget(secret: str, but: str = "") -> None:
+    """Drops a tenant's declarations from memory, unless they are as `Head.declared` was at `but`."""
     with _changing:
-        for stamp in [stamp for stamp, held in _held.items() if held.secret == secret]:
+        for stamp in [stamp for stamp, held in _held.items() if held.secret == secret and stamp != but]:
             del _held[stamp]
 
 
