@@ -11,10 +11,11 @@ from typing import Any, Generic, TypeVar
 
 import networkx as nx
 
-from whilom.engine.model import words
+from whilom.adapters.stores import search_terms
 from whilom.engine.model.errors import StoreError
 from whilom.engine.model.records import Edge, Head, Match, Name, Record, State
 from whilom.engine.model.times import UNKNOWN
+from whilom.engine.model.trust import UNTRUSTED
 from whilom.engine.ports.store import By, Reader, Scrub, T, Writer
 
 Row = TypeVar("Row", Edge, Record)
@@ -88,13 +89,16 @@ class _Tenant:
         after: int = 0,
         limit: int | None = None,
     ) -> list[Record]:
-        wanted = words.terms(" ".join(map(str, wanted))) if by == "words" else wanted
+        if by in ("words", "label"):
+            by, wanted = "words", search_terms.search(by, wanted, None).every
         sets = [self._ids.get((by, value), set()) for value in wanted]
         ids: Iterable[object]
         if by in ("all", "changed"):
             ids = self.lineage
         elif by == "restricted":
             ids = [record.id for record in self._stored(self.lineage) if record.state.restricted]
+        elif by == "untrusted":
+            ids = self._ids.get(("trust", UNTRUSTED), ())
         elif by == "id":
             ids = set(wanted)
         elif by == "id_start":
@@ -106,6 +110,9 @@ class _Tenant:
             since = int(*wanted)
             found = [r for r in found if max(r.recorded_at, r.state.withdrawn_at or UNKNOWN) > since]
         return found[:limit]
+
+    def scopes(self, *, after: str = "", limit: int) -> list[str]:
+        return heapq.nsmallest(limit, {record.scope for record in self._stored(self.lineage) if record.scope > after})
 
     def _stored(self, ids: Iterable[Any]) -> list[Record]:
         nodes = self.lineage.nodes
@@ -268,6 +275,7 @@ def _assign(held: dict[Key, T], changes: Mapping[Key, T | None]) -> None:
 def _entries(record: Record) -> Iterator[tuple[str, object]]:
     yield "seq", record.seq
     yield "kind", record.kind
+    yield "trust", record.trust
     if record.key:
         yield "key", record.key
     if record.session:
@@ -276,7 +284,7 @@ def _entries(record: Record) -> Iterator[tuple[str, object]]:
         yield "name", key
         if record.kind == "alias":
             yield "alias", key
-    for word in words.indexed(record):
+    for word in search_terms.of(record):
         yield "words", word
 
 

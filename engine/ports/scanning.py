@@ -9,9 +9,9 @@ from whilom.engine.ports.store import By, Reader, Shelf
 PAGE = 2_000
 
 
-def record_pages(tx: Reader) -> Iterator[list[Record]]:
+def record_pages(tx: Reader, scopes: Collection[str] | None = None) -> Iterator[list[Record]]:
     after = 0
-    while page := tx.records("all", after=after, limit=PAGE):
+    while page := tx.records("all", scopes=scopes, after=after, limit=PAGE):
         yield page
         after = page[-1].seq
 
@@ -64,19 +64,24 @@ def between(tx: Reader, by: By, wanted: str, scope: str, after: int, before: int
         after, limit = page[-1].seq if len(page) == limit else before, min(limit * 4, PAGE)
 
 
-def containing(tx: Reader, text: str) -> Iterator[Record]:
+def containing(tx: Reader, text: str, scopes: Collection[str] | None = None) -> Iterator[Record]:
     """Finds at least the records that have `text` in any field. Text with no word in it takes a full scan."""
     # A few words narrow it enough, and a search engine takes only so many.
     if wanted := sorted(words.words(text), key=lambda word: (-len(word), word))[:16]:
-        yield from tx.records("words", wanted)
+        yield from tx.records("words", wanted, scopes=scopes)
     else:
-        for page in record_pages(tx):
+        for page in record_pages(tx, scopes):
             yield from page
 
 
 def labelled(tx: Reader, label: tuple[str, str]) -> Iterator[Record]:
     """Yields the records whose scope has this label with this value."""
-    return (record for record in containing(tx, label[1]) if label in scopes.decode(record.scope).items())
+    after, limit, wanted = 0, 8, [scopes.encode(dict([label]))]
+    while page := tx.records("label", wanted, after=after, limit=limit):
+        yield from page
+        if len(page) < limit:
+            return
+        after, limit = page[-1].seq, PAGE
 
 
 def items(tx: Reader, shelf: Shelf) -> Iterator[tuple[str, str]]:

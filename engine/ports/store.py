@@ -10,12 +10,16 @@ Shelf = NewType("Shelf", str)
 """The name of a key-value table. `bookkeeping.shelves` has them all."""
 
 By = Literal[
-    "all", "id", "id_start", "seq", "key", "kind", "session", "name", "alias", "words", "changed", "restricted"
-]
+    "all", "id", "id_start", "seq", "key", "kind", "session", "name", "alias", "words", "label", "changed",
+    "restricted", "untrusted",
+]  # fmt: skip
 
 
 class Reader(Protocol):
-    """Reads one tenant as it is at one moment."""
+    """Reads one tenant as it is at one moment.
+
+    Given `scopes`, or a `Match` with a scope, a read costs what those scopes hold and never what the others do.
+    """
 
     def head(self) -> Head: ...
 
@@ -30,11 +34,15 @@ class Reader(Protocol):
     ) -> list[Record]:
         """Records past the sequence number `after`, in recorded order, each once.
 
-        `all`, `restricted`: every such one. `id`, `seq`, `key`, `session`, `kind`: by that field (not the kind
-        `claim`). `name`: those with a wanted key in `names()`. `alias`: the aliases among them. `words`: those
-        whose `words.indexed` has *all* their `terms`. `changed`: recorded or withdrawn after the one time given.
-        `id_start`: those whose id starts with the one hexadecimal string given.
+        `all`, `restricted`, `untrusted` (as written): every such one. `id`, `seq`, `key`, `session`, `kind`: by that
+        field (not the kind `claim`). `name`: those with a wanted key in `names()`. `alias`: the aliases among them.
+        `words`: those whose `words.indexed` has *all* their `terms`. `label`: those whose scope has all the labels of
+        the one scope given, which has some. `changed`: recorded or withdrawn after the one time given. `id_start`:
+        those whose id starts with the one hexadecimal string given.
         """
+
+    def scopes(self, *, after: str = "", limit: int) -> list[str]:
+        """The scopes that have a record of any kind, in order."""
 
     def reach(self, ids: Collection[str], *, down: bool) -> list[Record]:
         """These records and all their descendants, or all their ancestors, in recorded order."""
@@ -84,7 +92,7 @@ class Writer(Reader, Protocol):
         """
 
     def reindex(self, records: Sequence[Record]) -> None:
-        """Indexes these stored records' words anew."""
+        """Indexes these stored records anew: their words, and whatever an earlier format had no index of."""
 
     def swap_edges(self, remove: Collection[Edge], add: Collection[Edge]) -> None: ...
 

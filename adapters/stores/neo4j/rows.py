@@ -9,10 +9,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
+from whilom.adapters.stores import indexes, search_terms
 from whilom.adapters.stores.neo4j.schema import CLAIM_INDEXES, FACT_INDEXES
 from whilom.adapters.stores.neo4j.statements import Stamp, Statements, head, seek
 from whilom.adapters.stores.neo4j.writes import RECENT, ROWS_PER_STATEMENT, TIMES, Writes, recent
-from whilom.engine.model import names, trust, values, words
+from whilom.engine.model import names, trust, values
 from whilom.engine.model.records import Edge, Head, Match, Name, Record, State
 from whilom.engine.model.times import OPEN, UNKNOWN
 from whilom.engine.ports.store import By
@@ -48,12 +49,21 @@ _NAMED = f"""UNWIND $wanted AS key CALL (key) {{
     {seek("n", "Entity", key="key")} RETURN n UNION ALL {seek("n", "Predicate", key="key")} RETURN n }}"""
 _BY_ID = seek("r", "Record", id="id")
 _BY_SEQ = seek("r", "Record", seq="seq")
+_CHANGED = f"({_micros('r.recorded_at')} > $wanted[0] OR {_micros('r.withdrawn_at')} > $wanted[0])"
+_WORDS = """CALL () {
+    CALL db.index.fulltext.queryNodes('whilom_words', $search) YIELD node AS r WHERE r.tenant = $tenant RETURN r
+    UNION ALL <recent> AND all(word IN $wanted WHERE r.recent_words + ' ' CONTAINS ' ' + word + ' ') RETURN r }"""
+_IN_SCOPE = """MATCH (r:Record) USING INDEX r:Record(tenant, scope, seq)
+    WHERE r.tenant = $tenant AND r.scope = scope AND r.seq >"""
 _FIND: dict[str, str] = {
     "all": "MATCH (r:Record) USING INDEX r:Record(tenant, seq) WHERE r.tenant = $tenant AND r.seq > $after",
     "changed": f"""MATCH (r:Record) USING INDEX r:Record(tenant, seq) WHERE r.tenant = $tenant AND r.seq > $after
-        AND ({_micros("r.recorded_at")} > $wanted[0] OR {_micros("r.withdrawn_at")} > $wanted[0])""",
-    "restricted": """MATCH (r:Record) USING INDEX r:Record(tenant, restricted)
-        WHERE r.tenant = $tenant AND r.restricted = true""",
+        AND {_CHANGED}""",
+    **{
+        flag: f"""MATCH (r:Record) USING INDEX r:Record(tenant, {flag}, scope)
+        WHERE r.tenant = $tenant AND r.{flag} = true AND r.scope <scopes>"""
+        for flag in ("restricted", "untrusted")
+    },
     "id": f"UNWIND $wanted AS id {_BY_ID}",
     "id_start": """MATCH (r:Record) USING INDEX r:Record(tenant, id)
         WHERE r.tenant = $tenant AND r.id STARTS WITH $wanted[0]""",
@@ -72,13 +82,38 @@ _FIND: dict[str, str] = {
         WHERE r.tenant = $tenant AND r.object_key = key AND r.scope <scopes> RETURN r }""",
     "name": f"""{_NAMED} CALL (n) {{
         MATCH (n)<-[:ABOUT]-(r) WHERE 'Record' IN labels(r) RETURN r
-        UNION ALL MATCH (r:Claim) USING INDEX r:Claim(tenant, predicate_key, subject_key)
-        WHERE r.tenant = $tenant AND r.predicate_key = n.key AND r.subject_key IS NOT NULL RETURN r }}""",
-    "words": f"""CALL () {{
-        CALL db.index.fulltext.queryNodes('whilom_words', $search) YIELD node AS r WHERE r.tenant = $tenant RETURN r
-        UNION ALL {recent("$worded")}
-        AND all(word IN $wanted WHERE r.recent_words + ' ' CONTAINS ' ' + word + ' ') RETURN r }}""",
+        UNION ALL MATCH (r:Claim) USING INDEX r:Claim(tenant, predicate_key, scope, subject_key)
+        WHERE r.tenant = $tenant AND r.predicate_key = n.key AND r.scope IS NOT NULL AND r.subject_key IS NOT NULL
+        RETURN r }}""",
+    **dict.fromkeys(("words", "label"), _WORDS.replace("<recent>", recent("$worded"))),
 }
+
+
+def _claims_in_scope(index: indexes.Index, field: str) -> str:
+    given = {"tenant": "= $tenant", "scope": "= scope", field: "= key"}
+    where = " AND ".join(f"r.{each} {given.get(each, 'IS NOT NULL')}" for each in CLAIM_INDEXES[index])
+    return f"MATCH (r:Claim) USING INDEX r:Claim({', '.join(CLAIM_INDEXES[index])}) WHERE {where} RETURN r"
+
+
+_FIND_IN_SCOPES = _FIND | {
+    **{
+        by: f"""UNWIND $scopes AS scope CALL (scope) {{ {_IN_SCOPE} $after {condition}
+        RETURN r ORDER BY r.tenant, r.scope, r.seq <limit> }}"""
+        for by, condition in (("all", ""), ("changed", f"AND {_CHANGED}"))
+    },
+    "name": f"""UNWIND $wanted AS key UNWIND $scopes AS scope CALL (key, scope) {{
+        MATCH (r)-[a:ABOUT]->() USING INDEX a:ABOUT(tenant, about_key, about_scope)
+        WHERE a.tenant = $tenant AND a.about_key = key AND a.about_scope = scope AND 'Record' IN labels(r) RETURN r
+        UNION ALL {_claims_in_scope("scope", "subject_key")}
+        UNION ALL {_claims_in_scope("predicate", "predicate_key")}
+        UNION ALL {_claims_in_scope("object", "object_key")} }}""",
+    "words": _WORDS.replace("<recent>", f"UNWIND $scopes AS scope {_IN_SCOPE} $worded"),
+}
+# One seek for each scope, since no plan skips over an index's repeats.
+_SCOPES = """RETURN reduce(found = [$after], step IN range(1, $limit) | found + COLLECT {
+    MATCH (r:Record) USING INDEX r:Record(tenant, scope, seq)
+    WHERE r.tenant = $tenant AND r.scope > found[-1] AND r.seq IS NOT NULL
+    RETURN r.scope ORDER BY r.tenant, r.scope LIMIT 1 })[1..]"""
 
 
 class Rows:
@@ -135,20 +170,25 @@ class Rows:
         after: int = 0,
         limit: int | None = None,
     ) -> list[Record]:
-        if not wanted and by not in ("all", "restricted", "words"):
+        if not wanted and by not in ("all", "restricted", "untrusted", "words"):
             return []
-        wanted = words.terms(" ".join(map(str, wanted))) if by == "words" else wanted
         given: dict[str, Any] = {"wanted": list(wanted), "scopes": list(scopes or ()), "after": after, "limit": limit}
-        if by == "words":
-            search = " ".join(f'+"{word}"' for word in (self._tenant_word, *wanted))
-            given |= {"search": search, "worded": self._worded}
-        order = "r.tenant, r.seq" if by in ("all", "changed") else "r.seq"
-        cypher = f"""{_FIND[by]} WITH {"" if by in ("all", "changed") else "DISTINCT"} r
+        if by in ("words", "label"):
+            every, one_of = search_terms.search(by, wanted, scopes)
+            search = " ".join(f'+"{term}"' for term in (self._tenant_word, *every))
+            search += " +({})".format(" ".join(f'"{term}"' for term in one_of)) if one_of else ""
+            given |= {"wanted": every, "search": search, "worded": self._worded}
+        in_order = scopes is None and by in ("all", "changed")
+        cypher = f"""{(_FIND if scopes is None else _FIND_IN_SCOPES)[by]} WITH {"" if in_order else "DISTINCT"} r
             WHERE r.seq > $after AND r.scope <scopes>
-            WITH r ORDER BY {order} {"" if limit is None else "LIMIT $limit"} RETURN {_RECORD} AS row"""
+            WITH r ORDER BY {"r.tenant, r.seq" if in_order else "r.seq"} <limit> RETURN {_RECORD} AS row"""
         cypher = cypher.replace("<scopes>", "IS NOT NULL" if scopes is None else "IN $scopes")
+        cypher = cypher.replace("<limit>", "" if limit is None else "LIMIT $limit")
         few = (limit or (len(wanted) if by in ("id", "seq", "key", "alias") else OPEN)) <= ROWS_PER_STATEMENT
         return [_record(row) for row in self._run(cypher, few=few, **given)]
+
+    def scopes(self, *, after: str = "", limit: int) -> list[str]:
+        return list(self._run(_SCOPES, after=after, limit=limit)[0])
 
     def reach(self, ids: Collection[str], *, down: bool) -> list[Record]:
         if not ids:
@@ -204,9 +244,14 @@ class Rows:
             yield from self._run(cypher, few=few, fixed=not from_claims, rows=rows)
 
     def pairs(self, match: Match, *, from_claims: bool, after: tuple[str, str], limit: int) -> list[tuple[str, str]]:
+        return indexes.pairs(self, match, lambda one: self._pairs(one, from_claims, after, limit))[:limit]
+
+    def _pairs(self, match: Match, from_claims: bool, after: tuple[str, str], limit: int) -> list[tuple[str, str]]:
         # In the index's own order, so that a page ends its seek. With OR in place of CASE it would be two seeks.
         indexed = _index(match, from_claims)
         order = indexed[: max(map(indexed.index, ("subject_key", "predicate_key"))) + 1]
+        if match.scope is None:
+            order = tuple(field for field in order if field != "scope")
         pattern = _pattern(match, from_claims).replace("r.subject_key IS NOT NULL", "r.subject_key >= $subject")
         cypher = f"""{pattern.replace("m[", "$match[")}
             AND CASE WHEN r.subject_key = $subject THEN r.predicate_key > $predicate ELSE r.subject_key > $subject END
@@ -265,12 +310,19 @@ class Rows:
         self._write("records", list(map(self._node, ordered)))
 
     def reindex(self, records: Sequence[Record]) -> None:
-        rows = [[record.id, self._words(record)] for record in records]
-        self._each(f"{seek('r', 'Record', id='row[0]')} REMOVE r.words, r.recent_words SET r += row[1]", rows)
+        cypher = f"""{seek("r", "Record", id="row[0]")} REMOVE r.words, r.recent_words SET r += row[1]
+            WITH r, row WHERE row[2] MATCH (r)-[a:ABOUT]->(n) SET a.about_key = n.key, a.about_scope = r.scope"""
+        self._each(
+            cypher, [[record.id, self._for_indexes(record), indexes.has_more_names(record)] for record in records]
+        )
 
-    def _words(self, record: Record) -> dict[str, str]:
-        indexed = " ".join([self._tenant_word, *words.indexed(record)])
-        return {"words" if record.seq <= self._worded else "recent_words": indexed}
+    def _for_indexes(self, record: Record) -> dict[str, object]:
+        return {
+            "words" if record.seq <= self._worded else "recent_words": " ".join(
+                [self._tenant_word, *search_terms.of(record)]
+            ),
+            "untrusted": record.trust == trust.UNTRUSTED or None,
+        }
 
     def _node(self, record: Record) -> list[object]:
         fields = record._asdict() | record.state._asdict()
@@ -281,7 +333,7 @@ class Rows:
             "tenant": self._tenant,
             "trust": trust.NAMES[trust.effective(record)],
         }
-        node |= self._words(record)
+        node |= self._for_indexes(record)
         for field in ("object", "replacing"):
             if term := fields[field]:
                 node |= {field: _native(term), f"{field}_term": term}
@@ -293,7 +345,8 @@ class Rows:
             }
         linked = [key for key in record.names() if key != record.predicate_key]
         entities, predicates = ([key for key in linked if _label(key) == label] for label in ("Entity", "Predicate"))
-        return [record.kind.title(), node, [fields[field] for field in TIMES], entities, predicates, record.parents]
+        times = [fields[field] for field in TIMES]
+        return [record.kind.title(), node, times, entities, predicates, record.parents, indexes.has_more_names(record)]
 
     def put_states(self, states: Mapping[str, State]) -> None:
         rows = [
@@ -348,9 +401,7 @@ class Rows:
 
 
 def _index(match: Match, from_claims: bool) -> tuple[str, ...]:
-    subject, predicate, value = (key is not None for key in match[:3])
-    index = "object" if value else "predicate" if predicate and not subject else "subject"
-    return (CLAIM_INDEXES if from_claims else FACT_INDEXES)[index]
+    return (CLAIM_INDEXES if from_claims else FACT_INDEXES)[indexes.serving(*(key is not None for key in match[:4]))]
 
 
 def _pattern(match: Match, from_claims: bool) -> str:

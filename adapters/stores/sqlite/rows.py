@@ -2,12 +2,12 @@
 
 import json
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 import apsw
 
-from whilom.engine.model import words
+from whilom.adapters.stores import indexes, search_terms
 from whilom.engine.model.records import Edge, Head, Match, Name, Record, State
 from whilom.engine.model.times import OPEN, UNKNOWN
 from whilom.engine.ports.store import By
@@ -40,29 +40,47 @@ _ADD_EDGE = f"INSERT INTO edges (tenant, {_EDGE}) VALUES (?, {_marks(_EDGE.split
 
 _BY_NUMBER = ("records WHERE n", "vectors WHERE n", "words WHERE rowid", "new_words WHERE n", "lineage WHERE child")
 
+
+def _indexed(index: str, condition: str) -> str:
+    """The numbers of the first few records that an index finds. Within each of its keys they are in order."""
+    return f"""SELECT n FROM records INDEXED BY records_{index}
+        WHERE tenant = :tenant AND {condition} {{scoped}} AND n > :first ORDER BY n LIMIT :limit"""
+
+
+_CHANGED = "(recorded_at > :wanted ->> 0 OR withdrawn_at > :wanted ->> 0)"
+_IN_ORDER = {"all": "1", "changed": _CHANGED}
+_HAS_TERM = "instr(' ' || terms || ' ', ' ' || value || ' ')"
+_WORDS = f"""SELECT * FROM (
+        SELECT rowid FROM words WHERE words MATCH :search AND rowid > :first AND rowid < :last
+        ORDER BY rowid LIMIT :limit
+    ) UNION ALL SELECT n FROM new_words WHERE n > :first AND n < :last
+    AND NOT EXISTS (SELECT 1 FROM json_each(:wanted) WHERE NOT {_HAS_TERM})"""
 _NUMBERS: dict[str, str] = {
+    **{by: _indexed("scope", condition) for by, condition in _IN_ORDER.items()},
     "id": f"SELECT n FROM records INDEXED BY records_id WHERE tenant = :tenant AND id IN {_WANTED}",
     "id_start": "SELECT n FROM records INDEXED BY records_id"
     " WHERE tenant = :tenant AND id >= :wanted ->> 0 AND id < (:wanted ->> 0) || 'g'",
     "seq": "SELECT :base + value FROM json_each(:wanted)",
-    "key": "SELECT n FROM records INDEXED BY records_key"
-    f" WHERE tenant = :tenant AND key IS NOT NULL AND key IN {_WANTED} {{scoped}}",
-    "kind": "SELECT n FROM records INDEXED BY records_kind"
-    f" WHERE tenant = :tenant AND kind != 'claim' AND kind IN {_WANTED} {{scoped}}",
-    "session": "SELECT n FROM records INDEXED BY records_session"
-    f" WHERE tenant = :tenant AND session IS NOT NULL AND session IN {_WANTED} {{scoped}}",
-    "restricted": "SELECT n FROM records INDEXED BY records_restricted WHERE tenant = :tenant AND restricted",
+    "key": _indexed("key", f"key IS NOT NULL AND key IN {_WANTED}"),
+    "kind": _indexed("kind", f"kind != 'claim' AND kind IN {_WANTED}"),
+    "session": _indexed("session", f"session IS NOT NULL AND session IN {_WANTED}"),
+    "restricted": _indexed("restricted", "restricted"),
+    "untrusted": _indexed("untrusted", "trust = 0"),
     "alias": f"SELECT n FROM about WHERE tenant = :tenant AND key IN {_WANTED} AND alias = 1 {{scoped}}",
-    "name": f"SELECT n FROM about WHERE tenant = :tenant AND key IN {_WANTED} {{scoped}}"
+    "name": f"SELECT n FROM about WHERE tenant = :tenant AND key IN {_WANTED} AND alias IN (0, 1) {{scoped}}"
     + "".join(
-        f" UNION ALL SELECT n FROM records INDEXED BY claims_{part}"
+        f" UNION ALL SELECT n FROM records INDEXED BY claims_{index}"
         f" WHERE tenant = :tenant AND kind = 'claim' AND {part}_key IN {_WANTED} {{scoped}}"
-        for part in ("subject", "predicate", "object")
+        for index, part in (("{subjects}", "subject"), ("predicate", "predicate"), ("object", "object"))
     ),
-    "words": """SELECT rowid FROM words WHERE words MATCH :phrases AND rowid > :first AND rowid < :last
-        UNION ALL SELECT n FROM new_words WHERE n > :first AND n < :last
-        AND NOT EXISTS (SELECT 1 FROM json_each(:wanted) WHERE NOT instr(' ' || terms || ' ', ' ' || value || ' '))""",
+    "words": _WORDS,
+    "label": _WORDS,
 }
+_NEXT_SCOPE = "(SELECT min(scope) FROM records INDEXED BY records_scope WHERE tenant = :tenant AND scope > {})"
+_SCOPES = f"""WITH RECURSIVE found (one) AS (
+        SELECT {_NEXT_SCOPE.format(":after")}
+        UNION ALL SELECT {_NEXT_SCOPE.format("one")} FROM found WHERE one IS NOT NULL LIMIT :limit
+    ) SELECT one FROM found WHERE one IS NOT NULL"""
 
 
 class Rows:
@@ -98,27 +116,25 @@ class Rows:
         after: int = 0,
         limit: int | None = None,
     ) -> list[Record]:
-        scoped = "" if scopes is None else "AND scope IN (SELECT value FROM json_each(:scopes))"
-        wanted = words.terms(" ".join(map(str, wanted))) if by == "words" else wanted
-        value: object = json.dumps(list(wanted))
-        if by in _NUMBERS:
-            which = f"n IN ({_NUMBERS[by].format(scoped=scoped)}) AND +n > :first"
-        else:
-            which = "n > :first AND n < :last"
-            if by == "changed":
-                which, value = f"{which} AND (recorded_at > :wanted OR withdrawn_at > :wanted)", int(*wanted)
+        search = None
+        if by in ("words", "label"):
+            wanted, one_of = search_terms.search(by, wanted, scopes)
+            search = " ".join(f'"{term}"' for term in wanted)
+            search += " AND ({})".format(" OR ".join(f'"{term}"' for term in one_of)) if one_of else ""
         bindings = {
             "tenant": self._tenant,
-            "wanted": value,
-            "phrases": " ".join(f'"{word}"' for word in wanted) if by == "words" else None,
+            "wanted": json.dumps(list(wanted)),
+            "search": search,
             "scopes": json.dumps(list(scopes or ())),
             "base": self._base,
             "first": self._base + after,
             "last": self._base + (1 << _SEQ_BITS),
             "limit": -1 if limit is None else limit,
         }
-        sql = f"SELECT {_RECORD} FROM records WHERE {which} {scoped} ORDER BY n LIMIT :limit"
-        return _records(self._db.execute(sql, bindings))
+        return _records(self._db.execute(_finding(by, scopes is not None), bindings))
+
+    def scopes(self, *, after: str = "", limit: int) -> list[str]:
+        return [row[0] for row in self._db.execute(_SCOPES, {"tenant": self._tenant, "after": after, "limit": limit})]
 
     def reach(self, ids: Collection[str], *, down: bool) -> list[Record]:
         near, far = ("parent", "child") if down else ("child", "parent")
@@ -136,6 +152,9 @@ class Rows:
         return [list(map(_edge, self._select(_EDGE, match, from_claims=False))) for match in matches]
 
     def pairs(self, match: Match, *, from_claims: bool, after: tuple[str, str], limit: int) -> list[tuple[str, str]]:
+        return indexes.pairs(self, match, lambda one: self._pairs(one, from_claims, after, limit))[:limit]
+
+    def _pairs(self, match: Match, from_claims: bool, after: tuple[str, str], limit: int) -> list[tuple[str, str]]:
         # The comparison that the index can seek on depends on which of the two keys is fixed.
         if match.subject is not None:
             if match.subject < after[0]:
@@ -201,13 +220,13 @@ class Rows:
             [(base + r.seq, tenant, parent) for r in records if r.sources or r.target for parent in r.parents],
         )
         self._each("INSERT INTO about VALUES (?, ?, ?, ?, ?)", self._about(records))
-        self._index([(base + record.seq, " ".join(words.indexed(record))) for record in records])
+        self._index([(base + record.seq, " ".join(search_terms.of(record))) for record in records])
 
     def reindex(self, records: Sequence[Record]) -> None:
         numbers = [(self._base + record.seq,) for record in records]
         for rows in ("words WHERE rowid", "new_words WHERE n"):
             self._each(f"DELETE FROM {rows} = ?", numbers)
-        self._index([(self._base + record.seq, " ".join(words.indexed(record))) for record in records])
+        self._index([(self._base + record.seq, " ".join(search_terms.of(record))) for record in records])
 
     def _index(self, terms: Sequence[tuple[int, str]]) -> None:
         if len(terms) < _WORDS_WAIT and all(n % _WORDS_WAIT and len(text) < 2_000 for n, text in terms):
@@ -221,7 +240,7 @@ class Rows:
         return [
             (self._tenant, key, record.kind == "alias", record.scope, self._base + record.seq)
             for record in records
-            if record.kind != "claim" or record.replacing or record.about
+            if indexes.has_more_names(record)
             for key in record.names()
         ]
 
@@ -274,6 +293,17 @@ class Rows:
             self._db.executemany(sql, rows)
 
 
+@cache
+def _finding(by: By, is_scoped: bool) -> str:
+    scoped = "AND scope IN (SELECT value FROM json_each(:scopes))" if is_scoped else ""
+    if by in _IN_ORDER and not is_scoped:
+        which = f"n > :first AND n < :last AND {_IN_ORDER[by]}"
+    else:
+        numbers = _NUMBERS[by].format(scoped=scoped, subjects="scope" if is_scoped else "subject")
+        which = f"n IN ({numbers}) AND +n > :first {scoped}"
+    return f"SELECT {_RECORD} FROM records NOT INDEXED WHERE {which} ORDER BY n LIMIT :limit"
+
+
 @lru_cache(512)
 def _query(
     columns: str, from_claims: bool, sweeping: bool, private: bool, tail: str, given: tuple[bool, ...], *bounded: bool
@@ -284,15 +314,15 @@ def _query(
 def _source(from_claims: bool, sweeping: bool, private: bool, *given: bool) -> str:
     """The table and conditions for one shape of Match. Indexes are named, since ANALYZE is never run:
     it would copy users' names into statistics tables that outlive a VACUUM."""
-    subject, predicate, value, *_, before = given
-    index = "object" if value else "predicate" if predicate and not subject else "subject"
+    index: str = indexes.serving(*given[:4])
+    before = given[-1]
     conditions = ["subject_key = ?2", "predicate_key = ?3", "object_key = ?4", "scope = ?5"]
     conditions += ["horizon >= ?6" if from_claims else "valid_to > ?6", "valid_from < ?7"]
     where = " AND ".join(["tenant = ?1", *(sql for sql, used in zip(conditions, given, strict=True) if used)])
     # Every shape takes the same seven values, and SQLite counts them by the last that it meets.
     where += "" if before else " AND ?7"
     if private:
-        index, where = "private" if index == "subject" else index, f"{where} AND audience IS NOT NULL"
+        index, where = "private" if index in ("subject", "scope") else index, f"{where} AND audience IS NOT NULL"
     if from_claims:
         kinds = "= 1" if sweeping else "IN (0, 1)"
         swept = f"AND sweeping {kinds}" if index == "subject" else ""

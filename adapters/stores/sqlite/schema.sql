@@ -77,12 +77,15 @@ CREATE UNIQUE INDEX records_id ON records (tenant, id);
 CREATE UNIQUE INDEX records_key ON records (tenant, key, scope) WHERE key IS NOT NULL;
 CREATE INDEX records_kind ON records (tenant, kind, scope) WHERE kind != 'claim';
 CREATE INDEX records_session ON records (tenant, session, scope) WHERE session IS NOT NULL;
-CREATE INDEX records_restricted ON records (tenant) WHERE restricted;
+CREATE INDEX records_scope ON records (tenant, scope);
+CREATE INDEX records_restricted ON records (tenant, scope) WHERE restricted;
+CREATE INDEX records_untrusted ON records (tenant, scope) WHERE trust = 0;
 CREATE INDEX claims_subject ON records (tenant, subject_key, predicate_key, scope, sweeping, horizon, valid_from)
     WHERE kind = 'claim';
-CREATE INDEX claims_object ON records (tenant, object_key, subject_key, predicate_key, scope, horizon)
+CREATE INDEX claims_object ON records (tenant, object_key, scope, subject_key, predicate_key, horizon)
     WHERE kind = 'claim';
-CREATE INDEX claims_predicate ON records (tenant, predicate_key, subject_key, scope) WHERE kind = 'claim';
+CREATE INDEX claims_predicate ON records (tenant, predicate_key, scope, subject_key) WHERE kind = 'claim';
+CREATE INDEX claims_scope ON records (tenant, scope, subject_key, predicate_key) WHERE kind = 'claim';
 CREATE INDEX claims_private ON records (tenant, subject_key, predicate_key)
     WHERE kind = 'claim' AND audience IS NOT NULL;
 
@@ -130,8 +133,9 @@ CREATE TABLE edges (
     details TEXT,  -- the other fields as a JSON list, unless all have their defaults
     PRIMARY KEY (tenant, subject_key, predicate_key, scope, valid_to, object_key, valid_from)
 ) WITHOUT ROWID;
-CREATE INDEX edges_object ON edges (tenant, object_key, subject_key, predicate_key, scope, valid_to);
-CREATE INDEX edges_predicate ON edges (tenant, predicate_key, subject_key);
+CREATE INDEX edges_object ON edges (tenant, object_key, scope, subject_key, predicate_key, valid_to);
+CREATE INDEX edges_predicate ON edges (tenant, predicate_key, scope, subject_key);
+CREATE INDEX edges_scope ON edges (tenant, scope, subject_key, predicate_key);
 
 -- It keeps its content, so that a row can be deleted whatever Unicode version split its words.
 CREATE VIRTUAL TABLE words USING fts5 (terms, tokenize = 'ascii', detail = none, columnsize = 0);

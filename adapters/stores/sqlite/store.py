@@ -10,6 +10,7 @@ from pathlib import Path
 
 import apsw
 
+from whilom.adapters.stores.sqlite import migrations
 from whilom.adapters.stores.sqlite.rows import USUAL_CACHE, Rows
 from whilom.engine.model.errors import FormatError, StoreError, UnavailableError
 from whilom.engine.model.records import FORMAT
@@ -24,33 +25,6 @@ PRAGMAS = (
     USUAL_CACHE,
     f"journal_size_limit = {2**26}",
 )
-
-# From each earlier format to the next. The engine then upgrades each tenant's rows.
-_MIGRATIONS = {
-    1: """ALTER TABLE tenants ADD format INTEGER NOT NULL DEFAULT 1;
-        ALTER TABLE tenants ADD has_scopes INTEGER NOT NULL DEFAULT 0;
-        ALTER TABLE tenants ADD has_variants INTEGER NOT NULL DEFAULT 0;
-        ALTER TABLE names ADD varied INTEGER NOT NULL DEFAULT 0;
-        DROP INDEX claims_predicate;
-        CREATE INDEX claims_predicate ON records (tenant, predicate_key, subject_key, scope) WHERE kind = 'claim';
-        ALTER TABLE records ADD utc_offset INTEGER; ALTER TABLE records ADD quote TEXT;
-        ALTER TABLE records ADD withheld TEXT; ALTER TABLE records ADD audience TEXT;
-        ALTER TABLE tenants ADD has_private INTEGER NOT NULL DEFAULT 0;
-        CREATE INDEX claims_private ON records (tenant, subject_key, predicate_key)
-            WHERE kind = 'claim' AND audience IS NOT NULL;
-        ALTER TABLE tenants ADD declared TEXT NOT NULL DEFAULT ''; ALTER TABLE records ADD by_model INTEGER;
-        DROP INDEX edges_object; DROP INDEX edges_predicate; ALTER TABLE edges RENAME TO old_edges;
-        CREATE TABLE edges (
-            tenant INTEGER NOT NULL, subject_key TEXT NOT NULL, predicate_key TEXT NOT NULL,
-            valid_from INTEGER NOT NULL, object_key TEXT NOT NULL, scope TEXT NOT NULL, valid_to INTEGER NOT NULL,
-            subject TEXT NOT NULL, predicate TEXT NOT NULL, object TEXT NOT NULL, trust INTEGER NOT NULL,
-            contested INTEGER NOT NULL, claims TEXT NOT NULL, details TEXT,
-            PRIMARY KEY (tenant, subject_key, predicate_key, scope, valid_to, object_key, valid_from)
-        ) WITHOUT ROWID;
-        INSERT INTO edges SELECT *, NULL FROM old_edges; DROP TABLE old_edges;
-        CREATE INDEX edges_object ON edges (tenant, object_key, subject_key, predicate_key, scope, valid_to);
-        CREATE INDEX edges_predicate ON edges (tenant, predicate_key, subject_key)""",
-}
 
 _stores: "weakref.WeakSet[SqliteStore]" = weakref.WeakSet()
 
@@ -131,8 +105,7 @@ class SqliteStore:
             return
         try:
             with _transaction(db, "BEGIN IMMEDIATE"):
-                for version in range(max(1, db.execute("PRAGMA user_version").get), FORMAT):
-                    db.execute(f"{_MIGRATIONS[version]}; PRAGMA user_version = {version + 1}")
+                migrations.run(db)
         except apsw.ReadOnlyError:
             raise FormatError(
                 f"{self.path} has an earlier format, and is read-only. Open a writable copy, which upgrades it."

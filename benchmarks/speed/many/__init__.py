@@ -1,0 +1,1 @@
+"""The rows of an application that keeps many users as scopes of one tenant."""
