@@ -28,9 +28,9 @@ def serving(subject: bool, predicate: bool, value: bool, scope: bool) -> Index:
 
 def pairs(tx: Reader, match: Match, page: Callable[[Match], list[tuple[str, str]]]) -> list[tuple[str, str]]:
     """Joins the `page` of each scope, if they are few. Across them, two of the indexes would have to be sorted."""
-    if match.scope is None and serving(*(key is not None for key in match[:4])) != "subject":
-        if len(scopes := tx.scopes(limit=_FEW_SCOPES + 1)) <= _FEW_SCOPES:
-            return sorted({pair for scope in scopes for pair in page(match._replace(scope=scope))})
+    out_of_order = match.scope is None and serving(*(key is not None for key in match[:4])) != "subject"
+    if out_of_order and len(scopes := tx.scopes(limit=_FEW_SCOPES + 1)) <= _FEW_SCOPES:
+        return sorted({pair for scope in scopes for pair in page(match._replace(scope=scope))})
     return page(match)
 
 
