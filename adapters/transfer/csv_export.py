@@ -1,5 +1,6 @@
-"""Facts as CSV in which no spreadsheet finds a formula."""
+"""Facts, and the rows of an answer, as CSV in which no spreadsheet finds a formula."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -41,6 +42,23 @@ def lines(facts: Iterable[Edge]) -> Iterator[str]:
         if any(map(_NEEDS_ESCAPES.search, texts)) or not _splits_back(cells):
             cells = _cells(fact, kind, [escapes.escaped(text, _ESCAPED) for text in texts], "yes", number)
         yield _joined(cells) + "\r\n"
+
+
+def table(rows: Iterable[Iterable[object]]) -> Iterator[str]:
+    """Any rows of JSON's types, the first being their header."""
+    yield "\ufeff"
+    for row in rows:
+        # A row of one empty cell would be a blank line, which readers skip.
+        yield (_joined([_safe(value) for value in row]) or '""') + "\r\n"
+
+
+def _safe(value: object) -> str:
+    if value is None:
+        return ""
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    if isinstance(value, int | float):
+        return text
+    return formulas.guarded(escapes.escaped(text, _NEEDS_ESCAPES) if _NEEDS_ESCAPES.search(text) else text)
 
 
 def _cells(fact: Edge, kind: str, texts: Sequence[str], escaped: str, number: int) -> list[str]:

@@ -22,7 +22,7 @@ from whilom.engine.bookkeeping.usage import Usage
 from whilom.engine.model.errors import InputError, WhilomError
 from whilom.memory.memory import Memory
 from whilom.queries.saved import SavedQuery
-from whilom.server import failures, wire
+from whilom.server import failures, indirect, wire
 from whilom.server.answers import Download, Items, Value
 from whilom.server.observing import Metrics, Observed
 from whilom.server.operations import Operation, operations
@@ -103,6 +103,7 @@ def _router() -> APIRouter:
     guarded = [_BEARER, Depends(_no_query)]
     for operation in operations().values():
         _route(router, operation, guarded)
+    indirect.add_routes(router, guarded)
 
     @router.get("/v1/whoami", dependencies=guarded, tags=["any role"])
     async def whoami(request: Request) -> Permissions:

@@ -3,7 +3,7 @@
 import difflib
 import json
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from fastapi import Request, Response
@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
 from whilom.access import AccessError, AuthenticationError
+from whilom.access.previews import PreviewChangedError
 from whilom.engine.cypher.results import CypherError
 from whilom.engine.erasure.results import ErasurePlan, PlanChangedError
 from whilom.engine.model.errors import (
@@ -35,6 +36,7 @@ _STATUS: dict[type, int] = {
     NotFoundError: 404,
     KeyConflictError: 409,
     PlanChangedError: 409,
+    PreviewChangedError: 409,
     ScopeError: 409,
     InputError: 422,
     CypherError: 422,
@@ -88,12 +90,18 @@ async def of_http(request: Request, error: Exception) -> Response:
 
 async def of_arguments(request: Request, error: Exception) -> Response:
     assert isinstance(error, RequestValidationError)
-    problems = sorted(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
+    body = request.scope["route"].body_field.field_info.annotation
+    return failure(422, "InputError", explained(error.errors(), body))
+
+
+def explained(found: Sequence[Any], body: type[BaseModel]) -> str:
+    """Pydantic's errors in a body, as a sentence or two. Each one's `loc` starts with where the body is."""
+    problems = sorted(found, key=lambda problem: problem["type"] != "extra_forbidden")
     kind, path = problems[0]["type"], problems[0]["loc"][1:]
     if kind == "json_invalid" or not path:
         message = "The body must be a JSON object of arguments, sent with Content-Type: application/json."
     elif kind == "extra_forbidden":
-        known = request.scope["route"].body_field.field_info.annotation.model_fields if len(path) == 1 else {}
+        known = body.model_fields if len(path) == 1 else {}
         close = difflib.get_close_matches(str(path[-1]), known, 1)
         remedy = f"Did you mean {close[0]}?" if close else "/openapi.json lists those that there are."
         message = f"There is no argument {shown(path[-1])}. {remedy}"
@@ -106,7 +114,7 @@ async def of_arguments(request: Request, error: Exception) -> Response:
         first, *others = list(dict.fromkeys(own))[:_MOST_CAUSES]
         causes = ", or ".join([first, *(cause.removeprefix("Input should be ") for cause in others)])
         message = f"{_place(path)} can't be used. {causes}."
-    return failure(422, "InputError", message)
+    return message
 
 
 def _place(path: tuple[str | int, ...]) -> str:

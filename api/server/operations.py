@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field, StrictBool, StrictInt, StrictStr
 
 from whilom.access import Grant, Pool
 from whilom.access.browsing import Browsing
+from whilom.access.previews import Rehearsal
 from whilom.access.rules import RULES, Rule
 from whilom.engine.model.errors import ScopeError
 from whilom.engine.model.results import WriteReport
@@ -62,7 +63,7 @@ class Operation:
     def rule(self) -> Rule:
         return RULES[self.name]
 
-    def run(self, pool: Pool, grant: Grant, body: wire.Body) -> BaseModel | Download:
+    def run(self, pool: Pool | Rehearsal, grant: Grant, body: wire.Body) -> BaseModel | Download:
         given = body.given()
         scope: Any = given.pop("scope", None) if self.takes_a_view else "any"
         if scope is None and grant.view.any_of and "write" in self.rule.roles:

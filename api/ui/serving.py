@@ -2,7 +2,8 @@
 
 import base64
 import secrets
-from collections.abc import Callable, Iterator
+import shlex
+from collections.abc import Callable, Iterator, Sequence
 from importlib import resources
 from importlib.resources.abc import Traversable
 from pathlib import PurePosixPath
@@ -13,6 +14,8 @@ from starlette.routing import Route, Router
 from starlette.types import ASGIApp
 
 from whilom.access import grant_of
+from whilom.engine.model import scopes, times, wording
+from whilom.engine.model.errors import InputError
 
 # Not `mimetypes`: on Windows the registry can call a script plain text, and a browser then refuses it.
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
@@ -43,8 +46,11 @@ class Door:
         return self._token
 
 
-def page(door: Door | None = None) -> ASGIApp:
-    """For `whilom.server.create_app`. With no `door`, the page asks for a token."""
+def page(door: Door | None = None, *, store_flags: Sequence[str] = ()) -> ASGIApp:
+    """For `whilom.server.create_app`. With no `door`, the page asks for a token.
+
+    `store_flags` name the store in the commands that the page suggests. Every token is told them.
+    """
     files = dict(_files(resources.files("whilom.ui") / "static"))
 
     async def enter(request: Request) -> Response:
@@ -60,11 +66,29 @@ def page(door: Door | None = None) -> ASGIApp:
             return Response("The explorer has no such file.", 404, _HEADERS, "text/plain")
         return Response(files[name], 200, _HEADERS, _TYPES[PurePosixPath(name).suffix])
 
-    return Router([Route("/enter", enter), Route("/key", _key, methods=["POST"]), Route("/{name:path}", file)])
+    async def flags(request: Request) -> Response:
+        grant = grant_of(request.scope)
+        words = [*store_flags, *(["--tenant", grant.tenant] if grant.tenant != "default" else [])]
+        words += (word for label in wording.labels(scopes.decode(grant.view.scope)) for word in ("--scope", label))
+        return JSONResponse({"value": shlex.join(words)})
+
+    # A POST is never public, so the token has been checked.
+    private = {"/key": _key, "/time": _time, "/flags": flags}
+    posts = [Route(path, answer, methods=["POST"]) for path, answer in private.items()]
+    return Router([Route("/enter", enter), *posts, Route("/{name:path}", file)])
+
+
+async def _time(request: Request) -> Response:
+    """Reads a time as every route does, so that each of the page's boxes takes the same ones."""
+    try:
+        text = (await request.json())["text"]
+    except (ValueError, TypeError, KeyError, RecursionError):
+        raise InputError('Send a time, as in {"text": "1 June 2023"}.') from None
+    return JSONResponse({"value": times.text(times.instant(text, "The time"))})
 
 
 def _key(request: Request) -> Response:
-    """The key with which the page seals its addresses. A POST is never public, so the token has been checked."""
+    """The key with which the page seals its addresses."""
     key = request.app.state.pool.address_key(grant_of(request.scope))
     return JSONResponse({"value": base64.urlsafe_b64encode(key).decode()})
 

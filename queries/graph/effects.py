@@ -1,10 +1,12 @@
 """What a write changed in the facts of its writer, who may not be served every claim behind the stored edges."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from whilom.engine.ledger.ledger import Ledger
 from whilom.engine.model import trust
 from whilom.engine.model.records import Edge, Match, Record
+from whilom.engine.model.scopes import SHARED
 from whilom.engine.model.trust import STANDARD
 from whilom.engine.timeline.rebuild import Difference
 from whilom.engine.timeline.visibility import Visibility
@@ -33,6 +35,30 @@ def of(ledger: Ledger) -> Difference:
     own.note(*([edge for edge in edges if edge[:2] not in pairs] for edges in (stored.removed, stored.added)))
     own.note(earlier.facts(matches, turning=False), finder.facts(matches, turning=False))
     return own
+
+
+def on_wider_facts(ledger: Ledger) -> Difference:
+    """How a write with labels changes the wider facts that readers with those labels see. No stored edge shows that.
+
+    Each edge is given the write's scope, since that is where it changes.
+    """
+    tx, found = ledger.tx, Difference()
+    written = tx.records("id", ledger.written) if ledger.written else []
+    targets = {record.target for record in written if record.target}
+    reached = tx.reach(targets, down=True) if targets else []
+    instead = _as_before(written, reached, ledger.now)
+    bearing = [record for record in (*written, *reached) if record.kind in ("claim", "alias", "declaration")]
+    for scope in {record.scope for record in bearing if ledger.view.sees(record.scope)} - {SHARED}:
+        view = replace(ledger.view, scope=scope, any_of=frozenset(), everything=False)
+        before, after = Finder(tx, Visibility(view, instead=instead)), Finder(tx, Visibility(view))
+        reach_all = after.links or any(record.kind != "claim" for record in bearing)
+        matches = [Match()] if reach_all else list({Match(claim.subject_key, claim.predicate_key) for claim in bearing})
+        old, new = (
+            {edge._replace(scope=scope) for edge in finder.facts(matches, turning=False) if edge.scope != scope}
+            for finder in (before, after)
+        )
+        found.note(old - new, new - old)
+    return found
 
 
 def _as_before(written: Collection[Record], reached: Sequence[Record], now: int) -> dict[str, bool]:

@@ -53,6 +53,13 @@ def rows(ids):
     erasures = subject, {"records": every_id}, chat, {"subject": "Locker"}, {"subject": "bob"}
     asked = {"question": "What is the locker code?", "floor": 0, "k": 20}
 
+    writes = (
+        {"method": "correct", "arguments": claim | {"valid_from": "2021"}},
+        {"method": "alias", "arguments": {"name": "Cupboard", "other": "Locker"}},
+        {"method": "retract", "arguments": {"id": ids.claim}},
+        {"method": "approve", "arguments": {"id": ids.waiting}},
+    )
+
     def writing(arguments, roles="write"):
         return row(roles, arguments, arguments | cited, arguments | {"key": "k"}, arguments | chat)
 
@@ -134,6 +141,9 @@ def rows(ids):
         "add": writing(claim),
         "correct": writing(claim | {"valid_from": "2021"}),
         "declare": writing({"declarations": {"code": {"values": ["1234"]}}}, "write read"),
+        "preview": row("write read", *writes),
+        "confirm": row("write read", *(write | {"confirm": "0" * 64} for write in writes)),
+        "csv": row("analyst", {"method": "cypher", "arguments": {"query": "MATCH (n) RETURN n.name, n.text"}}),
         "schema": row("read", {}, {"known_at": "2999", "min_trust": "untrusted"}),
         "alias": writing({"name": "Locker", "other": "Cupboard"}),
         "retract": by_id("write", ids.claim),

@@ -5,7 +5,9 @@ import logging
 import secrets
 import threading
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import whilom
@@ -36,7 +38,12 @@ def _ui(args: Namespace) -> None:
     labels = pairs(args.scope, "--scope")
     if labels and args.any_scope:
         raise InputError("--scope keeps the explorer to one view, and --any-scope opens every one. Give only one.")
-    with memory(args) as mem:
+    store = setting(args, "store", "whilom.db")
+    is_a_file = store != ":memory:" and "://" not in store
+    is_new = is_a_file and not Path(store).expanduser().exists()
+    with memory(args, create=not args.read_only) as mem:
+        if is_new:
+            output.remark(f"There was no store at {store}, so this is a new, empty one.")
         grant = Grant.of(
             mem.tenant,
             roles=("read", "analyst") if args.read_only else ROLES,
@@ -44,10 +51,20 @@ def _ui(args: Namespace) -> None:
             trust="verified",
             actor=setting(args, "actor", "explorer"),
         )
-        explore(mem, grant, args, as_json=args.json)
+        # A whole path works from any folder. A URI that held a password has been refused by now.
+        named = str(Path(store).expanduser().absolute()) if is_a_file else store.partition("?")[0]
+        explore(mem, grant, args, as_json=args.json, store_flags=["--store", named])
 
 
-def explore(mem: whilom.Memory, grant: "Grant", args: Namespace, *, view: str = "", as_json: bool = False) -> None:
+def explore(
+    mem: whilom.Memory,
+    grant: "Grant",
+    args: Namespace,
+    *,
+    view: str = "",
+    as_json: bool = False,
+    store_flags: Sequence[str] = (),
+) -> None:
     """Serves on loopback until a signal ends it. The token is in no store, so it ends with this process."""
     import webbrowser
 
@@ -58,7 +75,7 @@ def explore(mem: whilom.Memory, grant: "Grant", args: Namespace, *, view: str = 
         raise InputError(f"There is no port {args.port}. Give one up to 65535, or none for a free one.")
     token = secrets.token_urlsafe(32)
     door = Door(token)
-    app = create_app(mem, page=page(door))
+    app = create_app(mem, page=page(door, store_flags=store_flags))
     app.state.pool.admit(token, grant)
 
     def started(server: str) -> None:

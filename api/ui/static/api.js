@@ -22,7 +22,25 @@ function exactly(key, value, context) {
 
 export const parse = (text) => JSON.parse(text, exactly);
 
-export async function request(path, secret, body) {
+/** The API advises a program, and names its arguments. These put that in the page's terms. */
+const REWORDINGS = [
+  [/^The token is missing.*/s, "That token is unknown, or has expired or been revoked. Paste another."],
+  [/, aggregate them, or raise max_rows\.$/, ", or aggregate them."],
+  [/, or raise the timeout\.$/, "."],
+  [/^The time: /, ""],
+  [/^valid_from\b/, "From"],
+  [/^valid_to\b/, "Until"],
+  [/^as_of\b/, "True on"],
+  [/^known_at\b/, "As known on"],
+  [/^month\b/, "Month"],
+  [/^k\b/, "Most items"],
+];
+const forThePage = (message) => REWORDINGS.reduce((text, [from, to]) => text.replace(from, to), message);
+
+const asJson = async (response) => parse(await response.text());
+
+/** `read` makes the answer of a response that is no failure. */
+export async function request(path, secret, body, read = asJson) {
   let response, answer;
   try {
     response = await fetch(path, {
@@ -31,7 +49,7 @@ export async function request(path, secret, body) {
       body: body && JSON.stringify(body),
       cache: "no-store",
     });
-    answer = parse(await response.text());
+    answer = await (response.ok ? read : asJson)(response);
   } catch {
     throw new Failure(
       response
@@ -40,16 +58,17 @@ export async function request(path, secret, body) {
     );
   }
   if (response.ok) return answer;
-  throw new Failure(answer.error?.message ?? `The server answered ${response.status}.`, response.status, answer.error);
+  const message = answer.error?.message ?? `The server answered ${response.status}.`;
+  throw new Failure(forThePage(message), response.status, answer.error);
 }
 
 /** With the page's token. Unlike `call`, it leaves the page as it is if the token is refused. */
 export const callSignedIn = (path, body) => request(path, token, body);
 
 /** With no `body`, a GET. */
-export async function call(method, body) {
+export async function call(method, body, read) {
   try {
-    return await callSignedIn(`../v1/${method}`, body);
+    return await request(`../v1/${method}`, token, body, read);
   } catch (error) {
     if (error.status === 401) dispatchEvent(new Event("signedout"));
     throw error;

@@ -1,10 +1,17 @@
 // The two time controls: when a fact was true, and when the memory knew of it.
 
+import { callSignedIn } from "./api.js";
 import { fill, h } from "./dom.js";
 import { button, UNKEPT } from "./parts.js";
 import { end, exact, range, read, short, start, ticks, toSecond } from "./times.js";
 
 const percent = (share) => `${share * 100}%`;
+
+/** A typed time, as the API and an address take it, or undefined for none. It throws if the server can't read it. */
+export async function timeIn(text) {
+  if (!text?.trim()) return undefined;
+  return exact(read(text) ?? (await callSignedIn("time", { text })).value);
+}
 
 /** A box for a time. Empty means now. */
 function timeBox(label, chosen) {

@@ -75,12 +75,11 @@ export function form(act, ...content) {
   return element;
 }
 
-/** A modal form, which closes once `act` has succeeded. */
+/** A modal form, which closes once `act` has succeeded, unless that gives false. */
 export function ask({ title, verb, look, act }, ...content) {
   const dialog = h("dialog", { "aria-label": title, onclose: () => dialog.remove() });
   const done = async (values) => {
-    await act(values);
-    dialog.close();
+    if ((await act(values)) !== false) dialog.close();
   };
   const actions = h(
     "div.actions",

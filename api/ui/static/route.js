@@ -2,8 +2,10 @@
 
 import { contents, decrypt, encrypt, forgetSeals, latest, renewKey, sealOf } from "./seals.js";
 
-/** The parameters that say nothing of anyone. All others are sealed. */
-const PLAIN = new Set(["at", "known", "zoom", "shape", "saved", "to", "month", "by", "code"]);
+/** The parameters that say nothing of anyone. All others are sealed, and so is a word typed in a time's box. */
+const CHOICES = new Set(["zoom", "shape", "saved", "by", "code"]);
+const TIMES = new Set(["at", "known", "to", "month", "since", "until"]);
+const isPlain = ([name, value]) => CHOICES.has(name) || (TIMES.has(name) && /^[\d:.TZ-]+$/.test(value));
 
 function parts(address) {
   const [, view, query] = address.match(/^#?([^?]*)\??(.*)$/s);
@@ -19,7 +21,7 @@ export function current() {
 
 function fragment(view, { sealed, ...params }) {
   const given = Object.entries(params).filter(([, value]) => value);
-  const { plain = [], secret } = Object.groupBy(given, ([name]) => (PLAIN.has(name) ? "plain" : "secret"));
+  const { plain = [], secret } = Object.groupBy(given, (entry) => (isPlain(entry) ? "plain" : "secret"));
   const seal = secret ? sealOf(Object.fromEntries(secret)) : latest(sealed);
   const query = new URLSearchParams(seal ? [["sealed", seal], ...plain] : plain).toString();
   return `#${view}${query && "?"}${query}`;

@@ -9,6 +9,11 @@ const tabs = new BroadcastChannel("whilom-session");
 
 /** What the token may do, as whoami gives it. */
 export let me = null;
+let flags = "";
+/** The address that this tab could not show, for want of a token. */
+let awaited = null;
+/** Whether this tab has just signed in by a code, and so may take over the address that another awaits. */
+let justEntered = false;
 
 export const wholeTenant = () => me.any_scope && !Object.keys(me.scope).length;
 export const may = (role, tenantWide = false) => me.roles.includes(role) && (!tenantWide || wholeTenant());
@@ -16,15 +21,28 @@ export const may = (role, tenantWide = false) => me.roles.includes(role) && (!te
 /** A token reads wider scopes than its own, and can't change them. */
 export const owns = (scope) => Object.entries(me.scope).every(([label, value]) => scope[label] === value);
 
-export async function signIn(token) {
-  if (!/^[\w.-]+$/.test(token)) throw new Error("That is not a token. Paste all that `whilom token create` printed.");
-  me = await request("../v1/whoami", token);
+/** A command for the terminal that reaches this store, tenant and scope. */
+export const command = (words) => `whilom ${words} ${flags}`.trim();
+
+/** `given` is a token, or an address that `whilom ui` printed. */
+export async function signIn(given) {
+  const code = given.match(/^https?:.*[?&]code=([\w-]+)$/)?.[1];
+  const token = code ? (await request("enter", code)).token : given;
+  if (!/^[\w.-]+$/.test(token))
+    throw new Error("That is not a token. Paste all that `whilom token create` or `whilom ui` printed.");
+  const [who, where] = await Promise.all([request("../v1/whoami", token), request("flags", token, {})]);
+  [me, flags] = [who, where.value];
   useToken(token);
   sessionStorage.setItem(KEY, token);
 }
 
+function awaitThisView() {
+  awaited = current().view ? location.hash : null;
+}
+
 export function signOut() {
   me = null;
+  awaitThisView();
   useToken(null);
   forgetSeals();
   sessionStorage.removeItem(KEY);
@@ -37,6 +55,11 @@ export function signOutEverywhere() {
 
 tabs.addEventListener("message", ({ data }) => {
   if (data.ask && me) tabs.postMessage({ token: sessionStorage.getItem(KEY) });
+  if (data.entered && !me && awaited) {
+    tabs.postMessage({ awaited });
+    dispatchEvent(new HashChangeEvent("hashchange"));
+  }
+  if (data.awaited && justEntered) location.replace(data.awaited);
   if (data.leave) dispatchEvent(new CustomEvent("signedout", { detail: { asked: true } }));
 });
 
@@ -49,18 +72,29 @@ function fromAnotherTab() {
   });
 }
 
+/** A terminal opens the printed address in a new tab, while the view that was asked for waits in another. */
+function announce() {
+  justEntered = true;
+  tabs.postMessage({ entered: true });
+  setTimeout(() => (justEntered = false), 2_000);
+}
+
 /** Signs in from the address's code, or as this or another tab did. It throws if a way was there and failed. */
 export async function resume() {
   const { code } = current().params;
   let refusal;
   if (code) {
-    amend({ code: null });
+    // The printed address takes the place of the view that was asked for, so that one is put back.
+    if (!me && awaited) history.replaceState(null, "", awaited);
+    else amend({ code: null });
     try {
-      return await signIn((await request("enter", code)).token);
+      await signIn((await request("enter", code)).token);
+      return announce();
     } catch (error) {
       refusal = error;
     }
   }
+  awaitThisView();
   const token = sessionStorage.getItem(KEY) ?? (await fromAnotherTab());
   if (token) await signIn(token);
   else if (refusal) throw refusal;

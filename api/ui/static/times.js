@@ -27,12 +27,16 @@ export function read(text) {
   return zone === "Z" ? iso : new Date(iso).toISOString();
 }
 
-export function span({ valid_from: from, valid_to: to, time }) {
-  if (from && time === "event") return `on ${short(from)}`;
-  if (from && to) return `${short(from)} to ${short(to)}`;
-  if (from) return `from ${short(from)}`;
-  return to ? `until ${short(to)}` : "at all times";
+function spanWith(written, { valid_from: from, valid_to: to, time }) {
+  if (from && time === "event") return `on ${written(from)}`;
+  if (from && to) return `${written(from)} to ${written(to)}`;
+  if (from) return `from ${written(from)}`;
+  return to ? `until ${written(to)}` : "at all times";
 }
+
+export const span = (fact) => spanWith(short, fact);
+/** For a comparison, in which two spans that differ must not look alike. */
+export const exactSpan = (fact) => spanWith(toSecond, fact);
 
 const EARLIEST = Date.parse("0001-01-01T00:00:00Z");
 const LATEST = Date.parse("9999-12-31T00:00:00Z");

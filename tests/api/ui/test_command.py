@@ -78,7 +78,7 @@ def test_the_demo_opens_a_browser_on_every_state_and_removes_its_store(tmp_path,
 @pytest.mark.parametrize(
     ("words", "remedy"),
     [
-        ("ui --store absent.db", "absent.db"),
+        ("ui --store absent.db --read-only", "absent.db"),
         ("ui --scope user=ann --any-scope", "Give only one"),
         ("ui --store :memory: --port 70000", "no port 70000"),
         ("demo --no-browser", "Add --ui"),
