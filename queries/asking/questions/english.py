@@ -65,7 +65,7 @@ YES, NO = (True, "yes", "true"), (False, "no", "false", "none", "never")
 NEGATIONS = listed("not no non never doesn don isn cannot")
 _QUALIFIERS = (
     NEGATIONS,
-    *map(listed, ("former formerly previous previously prior past ex", "next future planned", "desired target wants")),
+    *map(listed, ("former formerly previous previously prior past ex", "next future planned", "desired target")),
     *map(
         listed,
         ("deputy", "vice", "assistant", "acting interim", "backup", "step", "dream", "max maximum", "min minimum"),

@@ -10,6 +10,7 @@ from whilom.engine.asking.query import Comparison
 from whilom.engine.model import times
 from whilom.engine.model.times import OPEN, UNKNOWN
 from whilom.engine.timeline.coverage import Span
+from whilom.queries.asking.questions import moods
 
 NAME = "\u01c2"
 """Stands for each character of a name, so that no word of one is taken for a cue."""
@@ -39,19 +40,24 @@ _CUES = {
     "future": r"will|going to|upcoming",
     "next": r"next(?! of| door| to)",
     "directly": r"immediately|directly|just",
-    "not": r"not|n.t|never|except|other than|besides|without|neither|nor|no|non|none|nobody|nothing|outside|excluding|"
+    "not": r"(?:can)?not|n['\u2019]t|(?:do|does|did|is|are|was|were|has|have|had|ca|wo|could|should|would)nt|"
+    r"never|except|other than|besides|without|neither|nor|no|non|none|nobody|nothing|outside|excluding|"
     r"(?:apart|aside) from",
     "unanswerable": r"^why|^how(?! many| much| long| old| big| large| tall| heavy)|"
     r"terms(?= (?:did|has|have)\b)|both|same|average|mean|median|"
     r"if(?<!^if)(?! any)|unless|near(?:by|est)?|clos(?:e to|est)|next to|far from|unlike|instead|"
-    r"should|would(?! be\b)|might|percent(?:age)?|second|third|(?:more|less|fewer|longer|\w+er)\b.*\bthan",
+    r"percent(?:age)?|second|third|(?:more|less|fewer|longer|\w+er)\b.*\bthan",
 }
-_PATTERNS = {cue: re.compile(rf"(?:\b|(?=n.t\b))(?:{pattern})\b") for cue, pattern in _CUES.items()}
+_PATTERNS = {cue: re.compile(rf"(?:\b|(?=n['\u2019]t\b))(?:{pattern})\b") for cue, pattern in _CUES.items()}
 _COURTESY = re.compile(
-    r"^\W*(?:(?:hey|hi|so|ok|and|please|(?:can|could|would|will) you|do you (?:know|remember)|tell me|remind me|"
-    r"i (?:want|need|would like)(?: to know)?|i wonder|find out|let me know)\W+)*"
+    r"^\W*(?:(?:hey|hi|so|ok|and|please|(?:can|could|would|will) (?:you|someone|anyone)(?: mind| be able to)?|"
+    r"(?:do you )?(?:happen to )?(?:know|remember|recall)|tell(?:ing)? me|remind me|(?<=you )(?:check|confirm|look up)|"
+    r"(?:can|could|may) (?:i|we) (?:please )?(?:ask|know|check|see|get|have)|"
+    r"i(?: want| need| have| would like|.d like)(?: to (?:know|find out|check))?|i (?:wonder|was wondering|forg[eo]t)|"
+    r"i (?:can.?t|cannot|don.?t) (?:remember|recall)|find out|let me know)\W+)*"
 )
-_YES_OR_NO = re.compile(r"(?:is|are|was|were|am|do|does|did|has|have|had|will|if|whether)\b")
+_CLOSING_COURTESY = re.compile(r",? if (?:you (?:can|could|know|remember|don.t mind)|i may|possible)(?: \w+ me)?\W*$")
+_YES_OR_NO = re.compile(r"(?:is|are|was|were|am|do|does|did|has|have|had|will|can(?! (?:i|we|you)\b)|if|whether)\b")
 _OF_ALL = re.compile(r"\b(?<!at )(?:all|every\w*|each|only|always|throughout|whole|entire)\b")
 _PAST = re.compile(
     r"\b(?:was|were|did|had)\b|^(?:who|what|which \w+) (?:\w+[^e]ed|led|ran|held|took|left|lost|quit|won|made|wrote)\b"
@@ -128,6 +134,7 @@ class Intent:
     """Of the first step, as 1965 is in "What was the President of 1965 in 1962?"."""
     clause: Clause | None = None
     bound: Bound | None = None
+    mood: moods.Mood | None = None
 
     def blank(self, start: int, end: int) -> None:
         self.text = self.text[:start] + " " * (end - start) + self.text[end:]
@@ -158,6 +165,9 @@ def read(masked: str, phrases: Sequence[periods.Period], asking: Place) -> Inten
     opening = _COURTESY.match(intent.text[slice(*asking)])
     start = asking[0] + (opening.end() if opening else 0)
     intent.blank(asking[0], start)
+    if closing := _CLOSING_COURTESY.search(intent.text, start, asking[1]):
+        intent.blank(*closing.span())
+    _read_mood(intent, masked[: asking[0]], start, asking[1])
     sentence = intent.text[start : asking[1]]
     when = _PATTERNS["when"].search(sentence)
     _read_clause(intent, start + (when.end() if when and when.start() == 0 else 0), asking[1])
@@ -192,6 +202,14 @@ def _read_period(intent: Intent, phrases: Sequence[periods.Period]) -> None:
         edges = [edge for span in spans for edge in span if edge not in (UNKNOWN, OPEN)]
         spans = [(min(edges), max(edges))] if len(set(edges)) > 1 else spans
     intent.period = spans[0] if spans else None
+
+
+def _read_mood(intent: Intent, before: str, start: int, end: int) -> None:
+    intent.mood, places = moods.read(intent.text[start:end], before)
+    for first, last in places:
+        if not intent.text[start : start + first].strip():
+            intent.cues.add("exists")
+        intent.blank(start + first, start + last)
 
 
 def _read_clause(intent: Intent, start: int, end: int) -> None:

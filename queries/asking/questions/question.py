@@ -80,7 +80,7 @@ class Question:
             plans = _plans(reading, around, affinities)
             options = [Option(plans[0].loss, composer(plans[0]).answer(anchored), asked_for)]
         except Unclear as cause:
-            plan = None if reading.lacks_the_asker else dated.plan(reading, around, affinities)
+            plan = None if reading.lacks_the_asker or reading.intent.mood else dated.plan(reading, around, affinities)
             return [Option(0, composer(plan).in_the_period() if plan else nothing(str(cause)), None)]
         for plan in plans[1:_MOST_ANSWERS]:
             if plan.loss - plans[0].loss < (_CLOSE if asked_for and _extends(plan, plans[0]) else _TIED):
@@ -116,12 +116,15 @@ def _plans(reading: Reading, around: Surroundings, affinities: Affinities) -> li
         raise Unclear(NO_NAME)
     weighed = (weigher.plan(path) for start in starts for path in search.paths(start))
     distinct: dict[object, Plan] = {}
-    for plan in sorted(filter(None, weighed), key=lambda plan: plan.loss + _crowd(plan, around)):
+    fitting = (plan for plan in weighed if plan and reading.suits_its_mood(plan.ways))
+    for plan in sorted(fitting, key=lambda plan: plan.loss + _crowd(plan, around)):
         ways = plan.ways
         # With two names, the same facts can be walked from either.
         distinct.setdefault(
             tuple(sorted(way.predicate for way in ways)) if plan.ties else (plan.path.start, ways), plan
         )
+    if not distinct and reading.intent.mood:
+        raise Unclear("It asks what can, should or might be, and no stored fact says that.")
     if not distinct:
         raise Unclear("No stored facts lead from the question's names to what it asks for.")
     return list(distinct.values())

@@ -6,7 +6,7 @@ from typing import Literal
 
 from whilom.engine.periods import Period
 from whilom.queries.asking.graph import Way
-from whilom.queries.asking.questions import english, intent, linking
+from whilom.queries.asking.questions import english, intent, linking, moods
 from whilom.queries.asking.questions.directory import name_words
 from whilom.queries.asking.questions.intent import NAME
 from whilom.queries.asking.questions.linking import Linker, Mention, Token
@@ -104,10 +104,19 @@ class Reading:
     def rules_out(self, predicate: str) -> bool:
         """Whether a predicate's name has a word that the question would need too, as `former_employer` has."""
         if predicate not in self._ruled_out:
-            said, unread = {token.text for token in self.said}, {word.stem for word in self.words}
-            each = (english.is_another_thing(name_words(name), said, unread) for name in predicate[2:].split("/"))
-            self._ruled_out[predicate] = all(each)
+            self._ruled_out[predicate] = all(map(self._is_another_thing, _spellings(predicate)))
         return self._ruled_out[predicate]
+
+    def _is_another_thing(self, name: tuple[str, ...]) -> bool:
+        said, mood = {token.text for token in self.said}, self.intent.mood
+        if moods.of_predicate(name) not in (None, mood) and said.isdisjoint(name[:1]):
+            return True
+        return english.is_another_thing(name, said | mood.hints if mood else said, {word.stem for word in self.words})
+
+    def suits_its_mood(self, ways: Iterable[Way]) -> bool:
+        """Whether a path has a step that tells what can or must be, if that is what is asked."""
+        mood = self.intent.mood
+        return mood is None or any(mood.is_answered_by(name) for way in ways for name in _spellings(way.predicate))
 
     def trails(self, word: Word, here: int) -> bool:
         """Whether a noun follows the name at `here` directly, and so may say what that is: "the Pro tier"."""
@@ -173,6 +182,10 @@ class Reading:
 
     def place_after(self, cue: str) -> int:
         return sum(token.start < self.intent.places[cue][1] for token in self.said)
+
+
+def _spellings(predicate: str) -> list[tuple[str, ...]]:
+    return [name_words(name) for name in predicate[2:].split("/")]
 
 
 def _names_and_times(
