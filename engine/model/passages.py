@@ -9,6 +9,8 @@ from whilom.engine.model.results import Result
 
 PASSAGE = "passage"
 """An episode's `op`: it is part of an imported document."""
+DELETION = "This file was deleted from its folder."
+"""The text of the last version of a file that has gone. It ends the version before, and is no memory itself."""
 
 
 class Place(Result):
@@ -39,6 +41,10 @@ class Section(NamedTuple):
 class Document(NamedTuple):
     title: str | None
     sections: Sequence[Section]
+
+
+def marks_a_deletion(record: Record) -> bool:
+    return record.op == PASSAGE and record.text == DELETION
 
 
 def place(record: Record) -> Place | None:

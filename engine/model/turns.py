@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 from whilom.engine.model import names, scopes, trust
 from whilom.engine.model.drafts import OUTSIDE_ROLES
+from whilom.engine.model.passages import marks_a_deletion
 from whilom.engine.model.records import Record
 from whilom.engine.model.trust import STANDARD
 
@@ -71,7 +72,8 @@ def is_personal(scope: str, author: str | None) -> bool:
 
 def is_live(record: Record) -> bool:
     """Whether it may be extracted from. A quarantined episode may, and gives quarantined claims."""
-    return record.kind == "episode" and record.state.withdrawn_at is None and not record.state.restricted
+    stands = record.state.withdrawn_at is None and not record.state.restricted
+    return record.kind == "episode" and stands and not marks_a_deletion(record)
 
 
 def batches(episodes: Iterable[Record], alone: Collection[str] = ()) -> Iterator[list[Record]]:

@@ -8,7 +8,7 @@ from whilom.engine.ledger import modes
 from whilom.engine.ledger.ledger import Ledger
 from whilom.engine.ledger.versions import History, Name, name_of, stands
 from whilom.engine.model.errors import InputError
-from whilom.engine.model.passages import PASSAGE, Document, Section
+from whilom.engine.model.passages import DELETION, PASSAGE, Document, Section, marks_a_deletion
 from whilom.engine.model.records import Record, new_id
 from whilom.engine.model.trust import STANDARD, VERIFIED
 from whilom.engine.ports import scanning
@@ -22,8 +22,7 @@ from whilom.engine.transfer import intake
 PASSAGE_CHARS = 600
 """About a paragraph, so that several fit a prompt. Only a single sentence can make a passage longer."""
 _SENTENCE_CHARS = 4_000
-DELETED = Document(None, (Section((), None, "This file was deleted from its folder."),))
-"""The last version of a file that has gone, which ends the one before it as any version does."""
+DELETED = Document(None, (Section((), None, DELETION),))
 
 
 class Stored(NamedTuple):
@@ -66,7 +65,7 @@ def under(tx: Reader, folder: str, like: Record) -> set[str]:
     found = [(name.uri, one) for one in own if (name := name_of(one)) and name.scope == like.scope]
     above = {uri for uri, one in found if max(one.trust, STANDARD) > like.trust}
     latest = dict(sorted(found, key=lambda pair: pair[1].seq))
-    current = {uri for uri, one in latest.items() if one.origin == like.origin and one.text != DELETED.sections[0].text}
+    current = {uri for uri, one in latest.items() if one.origin == like.origin and not marks_a_deletion(one)}
     return {uri for uri in current - above if uri.startswith(folder)}
 
 

@@ -32,6 +32,8 @@ def test_a_deleted_file_and_its_claims_become_past_until_it_returns(place, folde
     assert "Norvik" in recalled(mem)
     assert "no longer current: 1 file" in " ".join(mem.import_file(folder, uri=uri, at="2024-01-01").notes)
     assert ("Norvik" in recalled(mem, kinds=["episode"]), mem.facts("Dana Holt")) == (False, [])
+    found = mem.recall("Which file was deleted from its folder?", floor=0, history=True).items
+    assert ([item.text for item in found if "deleted" in item.text], mem.jobs()) == ([], [])
     assert "Norvik" in recalled(mem, as_of="2023-09", kinds=["episode"])
     assert [fact.object for fact in bystander.facts("Dana Holt")] == ["Norvik"]
     assert mem.import_file(folder, uri=uri, at="2024-02-01").notes == ()

@@ -7,7 +7,7 @@ import re
 
 from whilom.engine.model import blobs, values, wording
 from whilom.engine.model.kinds import SEARCHABLE
-from whilom.engine.model.passages import place
+from whilom.engine.model.passages import marks_a_deletion, place
 from whilom.engine.model.records import Record
 
 _LONGEST = 800
@@ -22,7 +22,7 @@ def searchable(record: Record) -> bool:
     """
     if record.kind == "claim":
         return record.object is not None and record.op != "end"
-    return record.kind in SEARCHABLE and record.text != blobs.ELIDED
+    return record.kind in SEARCHABLE and record.text != blobs.ELIDED and not marks_a_deletion(record)
 
 
 def predicate(claim: Record) -> str:
