@@ -30,6 +30,7 @@ from whilom.workflows.extract import Run
 
 _MARK_DIGITS, _CHECK_DIGITS = 20, 8
 _LONGEST_TURN = 200
+_RETRIED_WITHIN = 10 * 60 * times.SECOND
 _ECHO, _EDIT, _SUPPRESSED = "reply to erased words", "edit of an erased message", "message of a suppressed person"
 _ERASED = "message erased from another session"
 
@@ -198,8 +199,14 @@ class _Sorting:
             return False
         at, then = self._exchange.like.at, self.standing[entry.id].at
         is_dated = self._exchange.messages[self.log.asked].stamp.at is not None
-        is_later = at is not None and then is not None and at > then
-        return not is_dated and self.log.is_said_again(is_later=is_later, is_live=self._exchange.is_live)
+        if is_dated or then is None:
+            return False
+        if self.log.comes_one_by_one():
+            # Only the last call can be retried, and only soon.
+            waited = (self._ledger.now if at is None else at) - then
+            if waited > _RETRIED_WITHIN or (at is None and not self.log.ends_with_lone()):
+                return True
+        return self.log.is_said_again(is_later=at is not None and at > then, is_live=self._exchange.is_live)
 
     def _from_other_sessions(self, new: Sequence[int]) -> tuple[dict[int, str], dict[int, Record | None]]:
         """Each new message's mark in any session, and the first record of each that was `_carried`, if it is whole."""

@@ -23,10 +23,10 @@ class Entry(NamedTuple):
     check: str = ""
     """A keyed hash of that record's text, which shows whether it has been cut since."""
     role: str = ""
-    """`USER` for a user's message."""
+    """For a user's message: `ALONE` if their list had no other, and else `USER`."""
 
 
-USER = "u"
+USER, ALONE = "u", "a"
 
 
 def _entry(text: str) -> Entry:
@@ -93,9 +93,22 @@ class Log:
         goes_on = max(self._places.values()) + 1 < len(self.entries)
         if (self.asked and self.asked - 1 not in self._places) or (goes_on and is_later):
             return True
-        since = [entry.role for entry in self.entries[self._lone + 1 :]]
+        since = [bool(entry.role) for entry in self.entries[self._lone + 1 :]]
         has_new_reply = self.asked + 1 < len(self._marks) and self.asked + 1 not in self._places
-        return USER in since and (is_live or (has_new_reply and since[0] != USER))
+        return any(since) and (is_live or (has_new_reply and not since[0]))
+
+    def comes_one_by_one(self) -> bool:
+        """Whether the list is just the `lone` message, in a session whose loop is seen to send only what is new.
+
+        It then can't be the start of a whole list that is being sent again.
+        """
+        if self._lone is None or len(self._marks) > 1:
+            return False
+        roles = [entry.role for entry in self.entries[self._lone :] if entry.role]
+        return USER not in roles and (self._lone > 0 or len(roles) > 1)
+
+    def ends_with_lone(self) -> bool:
+        return self._lone == len(self.entries) - 1
 
     def take_as_new(self) -> None:
         self._places, self._matched, self._settled, self._lone = {}, [], -1, None
@@ -127,10 +140,10 @@ class Log:
         """Enters the new messages, each by its place in the list, with its `id` and `check`."""
         merged: list[Entry] = []
         waiting: list[Entry] = []
-        done = 0
+        done, role = 0, ALONE if len(self._users) == 1 else USER
         for n, mark in enumerate(self._marks):
             if n in new:
-                waiting.append(Entry(mark, *new[n], USER * (n in self._users)))
+                waiting.append(Entry(mark, *new[n], role * (n in self._users)))
             elif (place := self._places.get(n)) is not None:
                 merged += [*self.entries[done:place], *waiting]
                 waiting, done = [], place

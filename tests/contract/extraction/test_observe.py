@@ -127,10 +127,38 @@ def test_a_loop_that_sends_each_exchange_alone_can_move_back_and_can_be_run_twic
     assert home(priya) == ["Porto"]
 
 
-def test_the_same_answer_to_another_question_is_new(priya):
+@pytest.mark.parametrize("is_dated", [True, False])
+def test_the_same_answer_to_another_question_is_new(priya, is_dated):
     sent = [chat(None, "Tea?"), chat("Yes."), chat(None, "Milk?"), chat("Yes."), chat("Yes.")]
-    found = [stored(priya, one, at=f"2020-05-0{day}", extract=False) for day, one in enumerate(sent, 1)]
+    times = (f"2020-05-01T10:0{minute}" for minute in range(5)) if is_dated else [None] * 5
+    found = [stored(priya, one, at=at, extract=False) for at, one in zip(times, sent, strict=True)]
     assert found == [["Tea?"], ["Yes."], ["Milk?"], ["Yes."], []]
+
+
+def test_a_loop_that_sends_only_the_users_new_message_can_move_back(priya):
+    assert [stored(priya, text) for text in (PORTO, LYON, PORTO, PORTO)] == [[PORTO], [LYON], [PORTO], []]
+    assert home(priya) == ["Porto"]
+
+
+def test_the_last_lone_message_is_a_retry_only_for_a_while(priya):
+    sent = [("Hello.", "01T09:00"), ("I ran.", "01T10:00"), ("I ran.", "01T10:05"), ("I ran.", "02T10:00")]
+    assert [len(stored(priya, text, at=f"2020-05-{at}", extract=False)) for text, at in sent] == [1, 1, 0, 1]
+    assert stored(priya, "I ran.", extract=False) == ["I ran."]
+
+
+def test_a_loop_that_sends_its_whole_list_can_be_run_again_from_the_start(priya):
+    messages = chat(PORTO, "Nice.", LYON, "Good.")
+    runs = [[text for end in range(1, 5) for text in stored(priya, messages[:end])] for _ in range(2)]
+    assert (runs, home(priya)) == ([[PORTO, "Nice.", LYON, "Good."], []], ["Lyon"])
+
+
+def test_an_erased_lone_message_is_new_only_in_another_session(local, priya):
+    sent = ("Hello.", PORTO, "Thanks.")
+    for text in sent:
+        priya.observe(text, session="s1")
+    local.erase(subject="priya")
+    assert [stored(priya, text, session="s1") for text in sent] == [[], [], []]
+    assert stored(priya, PORTO, session="s2") == [PORTO]
 
 
 def test_two_exchanges_that_overlap_are_each_stored_once(priya):
@@ -242,7 +270,7 @@ def test_what_remembers_a_message_depends_on_the_tenants_secret_and_has_no_name(
     def log(mem):
         mem.scoped(user="priya").observe(chat(PORTO), session="holiday", extract=False)
         items = Handle.of(mem).read(None, lambda tx, now: tx.items(shelves.OBSERVED))
-        return [part for item in items.items() for part in ":".join(item).split(":") if part != observed.USER]
+        return [part for item in items.items() for part in ":".join(item).split(":") if part != observed.ALONE]
 
     one, other = log(place.open(embedder=None)), log(place.open("-2", embedder=None))
     assert set(one).isdisjoint(other)
