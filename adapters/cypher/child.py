@@ -29,16 +29,18 @@ def main() -> None:
     graph.cypher("RETURN $samples AS x", params=samples).to_list()
     for name in ("NOFILE", "FSIZE", "CORE"):
         _limit(name, 0)
-    passes = set(kglite.cypher_pass_names())
+    passes, is_new = set(kglite.cypher_pass_names()), True
     with suppress(EOFError, BrokenPipeError):
         while True:
             verb, *arguments = pickle.load(sys.stdin.buffer)
             try:
-                answer = (
-                    _load(graph, *arguments)
-                    if verb == "load"
-                    else _query(graph, sorted(passes.difference(arguments[0])), *arguments[1:])
-                )
+                if verb == "patch":
+                    answer = _patch(graph, *arguments)
+                    if is_new:
+                        _limit("DATA", _QUERY_BYTES + 4_000 * (len(arguments[2]) + len(arguments[3])))
+                    is_new = False
+                else:
+                    answer = _query(graph, sorted(passes.difference(arguments[0])), *arguments[1:])
             except kglite.CypherTimeoutError:
                 answer = "timeout", None
             except Exception as error:
@@ -64,20 +66,31 @@ def _limit(name: str, most: int) -> None:
             resource.setrlimit(getattr(resource, f"RLIMIT_{name}"), (most, most))
 
 
-def _load(graph: Any, nodes: list[Any], relationships: list[Any], indexes: list[str]) -> tuple[str, Any]:
+def _patch(
+    graph: Any, removed: list[Any], altered: list[Any], nodes: list[Any], relationships: list[Any], indexes: list[str]
+) -> tuple[str, Any]:
     statements = defaultdict(list)
-    for place, (labels, properties) in enumerate(nodes):
-        statements[f"CREATE (n:{':'.join(labels)} {{id: row[0]}}) SET n += row[1]"].append([place, properties])
+    for (_, start), (label, end), number in removed:
+        if label == "Value":
+            statements["MATCH (n:Value {id: row}) DETACH DELETE n"].append(end)
+        else:
+            statements["MATCH (:Entity {id: row[0]})-[r:FACT]->() WHERE r.uid = row[1] DELETE r"].append(
+                [start, number]
+            )
+    for (label, number), properties in altered:
+        statements[f"MATCH (n:{label} {{id: row[0]}}) SET n += row[1]"].append([number, properties])
+    for labels, properties in nodes:
+        creation = f"CREATE (n:{':'.join(labels)} {{id: row[0]}}) SET n += row[1]"
+        statements[creation].append([properties["uid"], properties])
     for type, start, end, properties in relationships:
-        ends = f"(a:{nodes[start][0][0]} {{id: row[0]}}), (b:{nodes[end][0][0]} {{id: row[1]}})"
-        statements[f"MATCH {ends} CREATE (a)-[r:{type}]->(b) SET r += row[2]"].append([start, end, properties])
+        ends = f"(a:{start[0]} {{id: row[0]}}), (b:{end[0]} {{id: row[1]}})"
+        statements[f"MATCH {ends} CREATE (a)-[r:{type}]->(b) SET r += row[2]"].append([start[1], end[1], properties])
     for statement, rows in statements.items():
         for first in range(0, len(rows), _ROWS_PER_STATEMENT):
             some = {"rows": rows[first : first + _ROWS_PER_STATEMENT]}
             graph.cypher(f"UNWIND $rows AS row {statement}", params=some, timeout_ms=0)
     for index in indexes:
         graph.cypher(index, timeout_ms=0)
-    _limit("DATA", _QUERY_BYTES + 4_000 * (len(nodes) + len(relationships)))
     return "rows", []
 
 

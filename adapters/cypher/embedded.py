@@ -11,8 +11,8 @@ from whilom.adapters.cypher.code import FAILURE, HIDDEN, PREFIX
 from whilom.adapters.cypher.patterns import INDEXED
 from whilom.adapters.cypher.sandbox import Sandbox
 from whilom.engine.cypher import schema
+from whilom.engine.cypher.patches import Patch
 from whilom.engine.cypher.results import CypherError, CypherResult, Duration, GraphPath, Node, Query, Relationship
-from whilom.engine.cypher.schema import Graph
 from whilom.engine.model.errors import how_to_install
 
 # The engine mostly stops itself, which keeps the projection. After this much longer it is killed.
@@ -22,18 +22,20 @@ _PASSES = ("push_where_into_match.1", "push_where_into_match.2")
 
 
 class Projection(Sandbox):
-    def load(self, projected: Graph) -> None:
-        nodes = [
-            (labels, _marked(properties, () if labels[0] == "Record" else schema.UNSHOWN_ON_NAMES) | {"uid": place})
-            for place, (labels, properties) in enumerate(projected.nodes)
-        ]
+    def __init__(self) -> None:
+        super().__init__()
+        self._unindexed = dict(INDEXED)
+
+    def apply(self, patch: Patch) -> None:
+        altered = [(place, _of_node(place[0], properties)) for place, properties in patch.altered]
+        nodes = [(labels, _of_node(labels[0], held) | {"uid": number}) for number, labels, held in patch.nodes]
         relationships = [
-            (type, start, end, _marked(properties, ()) | {"uid": place, f"{HIDDEN}type": type})
-            for place, (type, start, end, properties) in enumerate(projected.relationships, len(nodes))
+            (type, start, end, _marked(properties, ()) | {"uid": number, f"{HIDDEN}type": type})
+            for number, type, start, end, properties in patch.relationships
         ]
-        present = {labels[0] for labels, _ in nodes}
-        indexes = [f"CREATE INDEX FOR (n:{at}) ON (n.{PREFIX}{name})" for at, name in INDEXED.items() if at in present]
-        status, detail = self.ask(("load", nodes, relationships, indexes), None)
+        due = self._unindexed.keys() & {labels[0] for labels, _ in nodes}
+        indexes = [f"CREATE INDEX FOR (n:{label}) ON (n.{PREFIX}{self._unindexed.pop(label)})" for label in due]
+        status, detail = self.ask(("patch", patch.removed, altered, nodes, relationships, indexes), None)
         if status != "rows":
             raise CypherError(
                 f"The Cypher engine could not load the projection: {detail or 'its process ended'}. "
@@ -73,6 +75,10 @@ class Projection(Sandbox):
             raise CypherError(f"The query failed: {cause}. Change it, or narrow it.")
         places = [f"r{n}" for n in range(len(translation.columns))]
         return CypherResult(translation.columns, ([_value(row[place]) for place in places] for row in detail))
+
+
+def _of_node(label: str, properties: Mapping[str, Any]) -> dict[str, Any]:
+    return _marked(properties, () if label == "Record" else schema.UNSHOWN_ON_NAMES)
 
 
 def _marked(properties: Mapping[str, Any], hidden: tuple[str, ...]) -> dict[str, Any]:

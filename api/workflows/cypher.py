@@ -5,7 +5,8 @@ import weakref
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from whilom.engine.cypher.results import CypherError, CypherResult, CypherTimeoutError, GraphPath, Query, SpeaksCypher
+from whilom.engine.bookkeeping.revisions import Mark
+from whilom.engine.cypher.results import CypherError, CypherResult, GraphPath, Query, SpeaksCypher
 from whilom.engine.ledger.ledger import Caller
 from whilom.engine.model import times
 from whilom.engine.model.errors import InputError
@@ -14,27 +15,26 @@ from whilom.engine.model.times import Time
 from whilom.engine.ports.store import Reader
 from whilom.engine.timeline.slots import Slots
 from whilom.engine.timeline.visibility import Visibility
-from whilom.queries.graph.projection import project
+from whilom.queries.graph.projection import Mirror
 from whilom.queries.saved import SavedQuery, bind
 from whilom.runtime.connection import Connection, Viewpoint
 
 if TYPE_CHECKING:
-    from whilom.adapters.cypher.clauses import Translation
-    from whilom.adapters.cypher.pool import Projections
+    from whilom.adapters.cypher.pool import Lease, Projections
 
 _ID = re.compile("[0-9a-f]{24}")
 _ATTEMPTS = 3
 
 
-def _new_projections(connection: Connection) -> "Projections":
+def _new_projections(connection: Connection) -> "Projections[Mirror]":
     from whilom.adapters.cypher.pool import Projections
 
-    projections = Projections()
+    projections = Projections[Mirror](connection.store, connection.tenant)
     weakref.finalize(connection, projections.close)
     return projections
 
 
-def _projections_of(connection: Connection) -> "Projections":
+def _projections_of(connection: Connection) -> "Projections[Mirror]":
     return connection.cache(_new_projections)
 
 
@@ -47,21 +47,21 @@ class Run(Viewpoint):
         """Adds `$tenant` and `$as_of` to the parameters, runs the query, and logs the records that it names."""
         given = dict(query.parameters)
 
-        def prepare(tx: Reader, now: int) -> tuple[int, tuple[int, int], dict[str, Any]]:
+        def prepare(tx: Reader, now: int) -> tuple[int, Mark, dict[str, Any]]:
             if saved is None:
-                return now, _state(tx), given
+                return now, Mark.of(tx.head()), given
             own = given.get("tenant", self._caller.tenant) == self._caller.tenant
             return (
                 now,
-                _state(tx),
+                Mark.of(tx.head()),
                 bind(saved, given, Slots(tx, self._visibility).aliases(self._view.scope) if own else None),
             )
 
-        now, state, given = self._read(None, prepare)
+        now, mark, given = self._read(None, prepare)
         as_of = given.get("as_of", as_of)
         given["as_of"] = times.to_datetime(now if as_of is None else times.instant(as_of, "as_of"))
         asked = Query(query.text, {"tenant": self._caller.tenant} | given, query.timeout, query.max_rows)
-        result = self._natively(asked) if all_tenants else self._on_a_projection(asked, state)
+        result = self._natively(asked) if all_tenants else self._on_a_projection(asked, mark)
 
         ids = set(_named_records(result))
         self._read("cypher", lambda tx, now: list(map(Record.of, tx.records("id", ids))) if ids else [])
@@ -77,38 +77,35 @@ class Run(Viewpoint):
             )
         return store.cypher(query)
 
-    def _on_a_projection(self, query: Query, state: tuple[int, int]) -> CypherResult:
+    def _on_a_projection(self, query: Query, mark: Mark) -> CypherResult:
         from whilom.adapters.cypher.clauses import translate
         from whilom.adapters.cypher.sandbox import check_installed
 
         check_installed()
         translation = translate(query.text, query.parameters)
-        for _ in range(_ATTEMPTS - 1):
-            try:
-                return self._leased(translation, query, state)
-            except CypherTimeoutError:
-                raise
-            except CypherError:
-                # An erasure ends every child at once, and the query then deserves another go.
-                (_, revision), state = state, self._read(None, lambda tx, now: _state(tx))
-                if revision == state[1]:
-                    raise
-        return self._leased(translation, query, state)
+        pool, seen = _projections_of(self._connection), self._visibility
+        view, erasures = (seen.view, seen.known_at, seen.min_trust), 0
+        while True:
+            with pool.lease(view, seen.view.scopes, Mirror(seen, self._caller.tenant), query.timeout) as lease:
+                try:
+                    if self._caught_up(lease, mark):
+                        return lease.projection.run(translation, query)
+                except CypherError:
+                    # An erasure in the view ends its child at once, and the query then deserves another go.
+                    if not lease.erased or (erasures := erasures + 1) == _ATTEMPTS:
+                        raise
 
-    def _leased(self, translation: "Translation", query: Query, state: tuple[int, int]) -> CypherResult:
-        view = self._visibility.view, self._visibility.known_at, self._visibility.min_trust
-        with _projections_of(self._connection).lease(view, state, query.timeout) as lease:
-            if not lease.loaded:
-                lease.state, graph = self._read(
-                    None, lambda tx, now: (_state(tx), project(tx, self._visibility, self._caller.tenant))
-                )
-                lease.projection.load(graph)
-                lease.loaded = True
-            return lease.projection.run(translation, query)
-
-
-def _state(tx: Reader) -> tuple[int, int]:
-    return tx.head().seq, tx.head().revision
+    def _caught_up(self, lease: "Lease[Mirror]", mark: Mark) -> bool:
+        """Brings the projection at least up to `mark`. False if it can't be, and the next will be built afresh."""
+        if lease.mark is not None and lease.mark >= mark:
+            return True
+        is_new, lease.mark = lease.mark is None, None
+        if (news := self._read(None, lambda tx, now: lease.mirror.read(tx))) is None:
+            return False
+        if not (patch := lease.mirror.apply(news)).empty or is_new:
+            lease.projection.apply(patch)
+        lease.mark = news.mark
+        return True
 
 
 def _named_records(value: object) -> Iterator[str]:

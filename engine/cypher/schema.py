@@ -1,7 +1,6 @@
 """The graph that Cypher sees, which is the same on every store."""
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple, get_args
+from typing import get_args
 
 from whilom.engine.model.kinds import HIDDEN, Kind
 
@@ -72,10 +71,3 @@ INTERNAL = frozenset(
 """Properties that a store may keep for its own use."""
 UNSHOWN_ON_NAMES = ("key", "seq")
 """An Entity or a Predicate has these, and doesn't show them unless asked."""
-
-
-class Graph(NamedTuple):
-    nodes: list[tuple[tuple[str, ...], Mapping[str, Any]]]
-    """Labels and properties. A node is known by its place in the list."""
-    relationships: list[tuple[str, int, int, Mapping[str, Any]]]
-    """Type, start, end and properties."""

@@ -100,7 +100,7 @@ class OwnSpelling:
         shows = Visibility(self._view).shows
         seen = {record.seq for record in self._tx.records("seq", {name.seq for name in varied}) if shows(record)}
         hidden = {name.key: name for name in varied if name.seq not in seen}
-        found = _search(self._tx, hidden, lambda name: name.trusted, Visibility(self._view))
+        found = search(self._tx, hidden, lambda name: name.trusted, Visibility(self._view))
         # If it sees no record with the name, the key is all that it can be shown.
         return {key: found[key].spelling if key in found else names.fold(name.spelling) for key, name in hidden.items()}
 
@@ -133,10 +133,10 @@ def merged(earlier: Name | None, later: Name) -> Name:
 def stored_spellings(tx: Reader, keys: Collection[str]) -> dict[str, Name]:
     """Works out the tenant's spellings of these names again, from its records."""
     varied = {key for key, name in tx.names(keys).items() if name.varied}
-    return _search(tx, keys, lambda name: name.trusted and (name.varied or name.key not in varied))
+    return search(tx, keys, lambda name: name.trusted and (name.varied or name.key not in varied))
 
 
-def _search(
+def search(
     tx: Reader, keys: Iterable[str], is_settled: Callable[[Name], bool], visibility: Visibility | None = None
 ) -> dict[str, Name]:
     """Reads the records with these names, in recorded order, until no later one can matter."""

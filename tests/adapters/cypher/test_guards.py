@@ -176,17 +176,16 @@ def test_the_native_route_describes_its_schema_and_plans(make_place):
     assert mem.cypher(f"PROFILE {NAMES}", all_tenants=True)[0]["rows"] == 2
 
 
-def test_the_child_is_kept_until_a_write_or_a_drop(local):
+def test_the_child_is_kept_until_a_drop(local):
     local.cypher(NAMES)
     (first,) = children(local)
     local.cypher(NAMES)
     assert children(local) == [first]
     local.set("Acme", "plan", "Pro")
     assert len(local.cypher(NAMES)) == 3
-    (second,) = children(local)
-    assert (running(first), running(second)) == (False, True)
+    assert (children(local), running(first)) == ([first], True)
     _projections_of(local._connection).drop()
-    assert not running(second)
+    assert not running(first)
 
 
 def test_an_erasure_or_a_close_ends_the_child_without_another_query(local):
@@ -232,7 +231,7 @@ def test_threads_get_their_own_answers_beside_a_runaway(local):
         eventually(lambda: children(local))
         answers = threads.map(lambda n: local.cypher("MATCH (e:Entity) RETURN count(e) + $n AS n", {"n": n}), range(30))
         assert [answer[0]["n"] for answer in answers] == list(range(2, 32))
-        _projections_of(local._connection).drop()
+        _projections_of(local._connection).close()
         assert isinstance(runaway.exception(), CypherError)
 
 
