@@ -124,6 +124,7 @@ class Program:
         self.left_to_right = False
         """If the engine starts a pattern from its right, it reverses the lists of relationships in it."""
         self.reaches = False
+        self.compares_unlike_times = False
         self._numbers = count()
         self._steps = 0
 

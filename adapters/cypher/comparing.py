@@ -37,7 +37,16 @@ def _alike(a: Code, b: Code) -> bool:
     return _FAMILY.get(a.kind, a.kind) == _FAMILY.get(b.kind, b.kind)
 
 
+def _note_unlike_times(program: Program, left: Code, right: Code) -> None:
+    for time, other in ((left, right), (right, left)):
+        is_time = time.kinds and (time.kinds <= {DATETIME, OFFSET} or time.kinds == {DATE})
+        if is_time and other.kinds and other.kinds <= {DATE, STRING} - time.kinds:
+            program.compares_unlike_times = True
+
+
 def equal(program: Program, left: Code, right: Code) -> Code:
+    _note_unlike_times(program, left, right)
+
     def rule(a: Code, b: Code) -> Code | None:
         if not _alike(a, b):
             return boolean(f"CASE WHEN {a} IS NOT NULL AND {b} IS NOT NULL THEN false END")
@@ -58,6 +67,8 @@ def equal(program: Program, left: Code, right: Code) -> Code:
 
 
 def ordered(program: Program, operator: str, left: Code, right: Code) -> Code:
+    _note_unlike_times(program, left, right)
+
     def rule(a: Code, b: Code) -> Code | None:
         if not _alike(a, b):
             return NOTHING

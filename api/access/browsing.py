@@ -1,25 +1,18 @@
 """Reads that only a remote caller needs, since it can't hold an iterator or search the results itself."""
 
 from collections.abc import Iterable
-from itertools import islice
 from typing import get_args
 
-from whilom.engine.model import drafts, limits, names, records, times
+from whilom.engine.model import drafts, limits, names, times
 from whilom.engine.model.kinds import Kind
-from whilom.engine.model.records import Match
 from whilom.engine.model.results import Record
 from whilom.engine.model.times import Time
-from whilom.engine.ports import scanning
 from whilom.engine.ports.store import Reader
-from whilom.engine.timeline.spelling import OwnSpelling
 from whilom.engine.timeline.visibility import Visibility
-from whilom.queries.graph import timelines
+from whilom.queries.graph import entity_search, timelines
 from whilom.queries.graph.timelines import Timeline
 from whilom.runtime import arguments
 from whilom.runtime.connection import Viewpoint
-
-_SEARCHED = 2_000
-_SCANNED = 10_000
 
 
 class Browsing(Viewpoint):
@@ -43,32 +36,13 @@ class Browsing(Viewpoint):
         return self._read("records", work)
 
     def entities(self, search: str, *, limit: int = 20) -> list[str]:
-        """The entities that have these words in their names, and the subjects whose names begin with them.
+        """The entities whose names have words that begin as these do, in any order and whatever their accents.
 
-        If there are none, those of the first 10,000 records that have the text anywhere in their names.
+        The best match is first. Parts of words, past a name's start, are looked for in the first 20,000 names.
         """
-        folded = names.fold(names.name(search, "search"))
+        text, visibility = names.name(search, "search"), Visibility(self._view)
         arguments.count(limit, "limit", limits.PAGE_FACTS)
-        visibility = Visibility(self._view)
-
-        def named(tx: Reader, naming: Iterable[records.Record]) -> list[str]:
-            counted = islice(
-                (record for record in naming if visibility.shows(record) and visibility.counts(record)), _SEARCHED
-            )
-            keys = {
-                key
-                for record in counted
-                for key, spelling in record.names().items()
-                if key.startswith(names.ENTITY) and record.kind != "procedure" and folded in names.fold(spelling)
-            }
-            spelt = OwnSpelling(tx, self._view).names(keys).values()
-            return sorted(spelt, key=lambda name: (not names.fold(name).startswith(folded), len(name), name))[:limit]
-
-        def work(tx: Reader, now: int) -> list[str]:
-            indexed = [*_beginning(tx, visibility, names.entity_key(folded), limit), *scanning.containing(tx, folded)]
-            return named(tx, indexed) or named(tx, _having(tx, visibility, folded))
-
-        return self._read("entities", work)
+        return self._read("entities", lambda tx, now: entity_search.search(tx, visibility, text, limit))
 
     def timeline(
         self, entity: str, *, as_of: Time | None = None, known_at: Time | None = None, limit: int = 2_000
@@ -82,19 +56,3 @@ class Browsing(Viewpoint):
             "timeline",
             lambda tx, now: timelines.of_entity(tx, visibility, entity, key, now if at is None else at, now, limit),
         )
-
-
-def _having(tx: Reader, visibility: Visibility, folded: str) -> list[records.Record]:
-    """No index has the parts of words."""
-    first = tx.records("all", scopes=visibility.view.scopes, limit=_SCANNED)
-    return [record for record in first if any(folded in key for key in record.names() if key != record.predicate_key)]
-
-
-def _beginning(tx: Reader, visibility: Visibility, prefix: str, limit: int) -> list[records.Record]:
-    """The claims of one slot for each of the first subjects whose keys begin with `prefix`."""
-    matches = []
-    for scope in visibility.view.scopes or [None]:
-        pairs = tx.pairs(Match(scope=scope), from_claims=False, after=(prefix, ""), limit=_SEARCHED)
-        slots = {subject: predicate for subject, predicate in pairs if subject.startswith(prefix)}
-        matches += [Match(*slot, scope=scope) for slot in islice(slots.items(), limit)]
-    return [claim for claims in tx.claims(matches) for claim in claims] if matches else []

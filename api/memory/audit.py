@@ -17,23 +17,52 @@ from whilom.memory.reads import stream
 from whilom.runtime import arguments
 from whilom.runtime.connection import Viewpoint
 
+_LAST_ENTRY, _BACKWARD_PAGE = 10**15 - 1, 500
+
 
 class Auditing(Viewpoint):
     def _of_the_log(self, work: Callable[[Reader], T]) -> T:
         self._connection.reads.flush()
         return self._connection.store.read(self._caller.tenant, work)
 
-    def audit_log(self, *, actor: str | None = None, after: int = 0) -> Iterator[AuditEntry]:
-        """The entries past the number `after`, oldest first."""
+    def audit_log(
+        self,
+        *,
+        actor: str | None = None,
+        action: str | None = None,
+        since: Time | None = None,
+        until: Time | None = None,
+        after: int = 0,
+        before: int | None = None,
+        newest_first: bool = False,
+    ) -> Iterator[AuditEntry]:
+        """The entries between the numbers `after` and `before`, oldest first. `until` includes a day or month whole."""
+        arguments.flags(newest_first=newest_first)
         if after != 0:
-            arguments.count(after, "after", 10**15 - 1)
+            arguments.count(after, "after", _LAST_ENTRY)
+        stop = _LAST_ENTRY if before is None else arguments.count(before, "before", _LAST_ENTRY)
+        start = times.UNKNOWN if since is None else times.instant(since, "since")
+        end = times.OPEN if until is None else times.end_of(times.moment(until, "until"), "until", whole_day=True)
+        times.check_order(start, end)
 
-        def step(past: int) -> tuple[list[AuditEntry], int | None]:
+        def wanted(page: list[AuditEntry], below: int) -> list[AuditEntry]:
+            named = (entry for entry in page if actor in (None, entry.actor) and action in (None, entry.action))
+            return [one for one in named if after < one.seq < below and start <= times.instant(one.at, "A time") < end]
+
+        def forward(past: int) -> tuple[list[AuditEntry], int | None]:
             page = self._of_the_log(lambda tx: audit.entries(tx, past, scanning.PAGE))
-            wanted = [entry for entry in page if actor in (None, entry.actor)]
-            return wanted, max(page[-1].seq, past + len(page)) if len(page) == scanning.PAGE else None
+            goes_on = len(page) == scanning.PAGE and page[-1].seq < stop
+            return wanted(page, stop), max(page[-1].seq, past + len(page)) if goes_on else None
 
-        return stream(step, after)
+        def backward(below: int) -> tuple[list[AuditEntry], int | None]:
+            below = min(below, self._of_the_log(lambda tx: tx.head().audit_seq) + 1)
+            past = max(below - 1 - _BACKWARD_PAGE, 0)
+            page = self._of_the_log(lambda tx: audit.entries(tx, past, _BACKWARD_PAGE))
+            # A page that starts late has the oldest entry that retention has left.
+            goes_on = past > after and bool(page) and page[0].seq <= past + 1
+            return wanted(page, below)[::-1], past + 1 if goes_on else None
+
+        return stream(backward, stop) if newest_first else stream(forward, after)
 
     def audit_head(self) -> str:
         """The newest entry's number and hash. Kept elsewhere, it shows if the whole log is ever rewritten."""

@@ -46,7 +46,8 @@ class CypherQueries(Viewpoint):
         """Runs a query that only reads, over this view's records and the whole history of its facts.
 
         `as_of` filters nothing: it is the query's `$as_of`, by default now. With `all_tenants`, the store itself
-        runs the query, over everything in it. More than `max_rows` rows is an error.
+        runs the query, over everything in it. More than `max_rows` rows is an error. The result's `notes` warn of
+        an unused `as_of`, and of a time that is compared with a date or a string.
         """
         visibility = arguments.visibility(self._view, known_at, min_trust)
         given = _parameters(parameters)
@@ -57,7 +58,19 @@ class CypherQueries(Viewpoint):
             raise InputError("as_of is given both as an argument and among the parameters. Give only one.")
         run = cypher.Run(self._connection, self._caller, visibility)
         saved = query if isinstance(query, SavedQuery) else None
-        return run.answer(Query(text, given, timeout, max_rows), saved, as_of, all_tenants=all_tenants)
+        result = run.answer(Query(text, given, timeout, max_rows), saved, as_of, all_tenants=all_tenants)
+        result.notes = _cautions(text, given, as_of is not None or "as_of" in given, is_saved=saved is not None)
+        return result
+
+
+def _cautions(text: str, parameters: Mapping[str, Any], has_as_of: bool, *, is_saved: bool) -> tuple[str, ...]:
+    from whilom.adapters.cypher import cautions
+
+    notes = [cautions.UNUSED_AS_OF] if has_as_of and not cautions.uses_as_of(text) else []
+    typed = {"tenant": "", **parameters, "as_of": times.to_datetime(0)}
+    if not is_saved and cautions.compares_unlike_times(text, typed):
+        notes.append(cautions.UNLIKE_TIME)
+    return tuple(notes)
 
 
 def _parameters(parameters: object) -> dict[str, Any]:

@@ -80,9 +80,9 @@ class Memory(
         """Writes that are stored together or not at all: `with mem.batch() as batch: batch.set(...)`."""
         return Batch(self._connection, self._caller)
 
-    def _submit(self, draft: records.Record) -> WriteReport:
-        (written,), added, removed = writing.commit(self._connection, self._caller, _action(draft), [draft])
-        return writing.report(written, added, removed)
+    def _submit(self, draft: records.Record, *following: records.Record) -> WriteReport:
+        written, added, removed = writing.commit(self._connection, self._caller, _action(draft), [draft, *following])
+        return writing.report(written[0], added, removed)
 
     def check(self, *, repair: bool = False) -> CheckReport:
         """Rebuilds the whole tenant's facts from its records and compares. `repair` stores the rebuilt ones."""

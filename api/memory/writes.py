@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from types import TracebackType
 from typing import Generic, Literal, Self, TypeVar, Unpack
 
+from whilom.engine.ledger import redating
 from whilom.engine.ledger.ledger import Caller
 from whilom.engine.model import drafts, limits, procedure_text, records, turns, values
 from whilom.engine.model.drafts import AliasKind, Provenance
@@ -14,6 +15,8 @@ from whilom.engine.model.kinds import Kind
 from whilom.engine.model.results import Fact, WriteReport
 from whilom.engine.model.times import OPEN, Time
 from whilom.engine.model.values import Value
+from whilom.engine.timeline.declared import schema_in_force
+from whilom.engine.timeline.visibility import Visibility
 from whilom.runtime import arguments
 from whilom.runtime.connection import Connection, Viewpoint
 from whilom.runtime.writing import commit, report
@@ -28,7 +31,8 @@ class Submitting(Viewpoint, ABC, Generic[Report]):
     """The base of the methods that write. A memory stores each draft at once, and a batch collects them."""
 
     @abstractmethod
-    def _submit(self, draft: records.Record) -> Report: ...
+    def _submit(self, draft: records.Record, *following: records.Record) -> Report:
+        """What is `following` is stored with the draft, and has no report of its own."""
 
     def _blank(self, kind: Kind, provenance: Provenance) -> records.Record:
         draft = drafts.blank(kind, self._view.scope, provenance)
@@ -126,18 +130,26 @@ class Verbs(Submitting[Report]):
         valid_from: Time | None = None,
         valid_to: Time | None = None,
         replacing: Value | None = None,
+        was: tuple[Time | None, Time | None] | None = None,
         statement: str | None = None,
         **provenance: Unpack[Provenance],
     ) -> Report:
-        """Replaces what was claimed for a range, or only the value `replacing`. None blanks it."""
+        """Replaces what was claimed for a range, or only the value `replacing`. None blanks it.
+
+        To move a fact's dates, give its old ones as `was`. It then stops holding outside the new range, and a start
+        of None is unknown.
+        """
         term = None if object is None else values.encode(object)
         if term is None and statement is not None:
             raise InputError("A blank gives no fact for a statement to go with. Give an object, or leave it out.")
         span = drafts.interval(valid_from, valid_to)
         draft = self._claim("correct", subject, predicate, term, span, provenance, statement)
-        return self._submit(
-            draft._replace(replacing=None if replacing is None else values.encode(replacing, "replacing"))
-        )
+        draft = draft._replace(replacing=None if replacing is None else values.encode(replacing, "replacing"))
+        if was is None:
+            return self._submit(draft)
+        old = redating.given_span(was)
+        meaning = self._read(None, lambda tx, now: schema_in_force(tx, Visibility(self._view))).meaning(predicate)
+        return self._submit(*redating.corrections(draft, old, meaning.declaration.time if meaning else "state"))
 
     def retract(self, id: str, **provenance: Unpack[Provenance]) -> Report:
         """Says that a record was never true. It, and all derived from it, stop counting but stay in the history."""
@@ -193,7 +205,7 @@ class Batch(Verbs[Pending]):
 
     def __init__(self, connection: Connection, caller: Caller) -> None:
         super().__init__(connection, caller)
-        self._writes: list[tuple[records.Record, Pending]] | None = None
+        self._writes: list[tuple[records.Record, Pending | None]] | None = None
         self._queued: builtins.set[str] = set()
         self.reports: tuple[WriteReport, ...] = ()
         self.added: tuple[Fact, ...] = ()
@@ -205,12 +217,13 @@ class Batch(Verbs[Pending]):
         self._writes, self._queued = [], set()
         return self
 
-    def _submit(self, draft: records.Record) -> Pending:
+    def _submit(self, draft: records.Record, *following: records.Record) -> Pending:
         if self._writes is None:
             raise InputError("A batch takes writes only inside its block: `with mem.batch() as batch:`.")
         limits.within(len(self._writes) + 1, limits.BATCH_WRITES, "The batch", "writes", "Split it, or import a file.")
-        self._writes.append((draft, Pending(draft.id)))
-        return self._writes[-1][1]
+        pending = Pending(draft.id)
+        self._writes += [(draft, pending), *((other, None) for other in following)]
+        return pending
 
     def _submit_turn(self, draft: records.Record, *, later: bool) -> Pending:
         if not later:
@@ -227,6 +240,7 @@ class Batch(Verbs[Pending]):
             return
         drafted = [draft for draft, _ in writes]
         written, self.added, self.removed = commit(self._connection, self._caller, "batch", drafted, self._queued)
-        self.reports = tuple(map(report, written))
-        for (_, pending), stored in zip(writes, self.reports, strict=True):
+        reports = {pending: report(one) for (_, pending), one in zip(writes, written, strict=True) if pending}
+        self.reports = tuple(reports.values())
+        for pending, stored in reports.items():
             pending.id, pending.report = stored.id, stored

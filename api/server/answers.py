@@ -42,6 +42,7 @@ class Remembered(WriteReport):
 class Rows(BaseModel):
     columns: list[str]
     rows: list[dict[str, Any]]
+    notes: list[str] = Field(description="Why the rows may not be what was meant, such as an as_of that is unused.")
 
 
 class Download(bytes):

@@ -68,9 +68,21 @@ def records(
 
 
 def audit_log(
-    mem: Memory, actor: str | None = None, after: int = 0, limit: Limit = PAGE, cursor: str | None = None
+    mem: Memory,
+    actor: str | None = None,
+    action: str | None = None,
+    since: Time | None = None,
+    until: Time | None = None,
+    after: int = 0,
+    before: int | None = None,
+    newest_first: bool = False,
+    limit: Limit = PAGE,
+    cursor: str | None = None,
 ) -> Items[AuditEntry]:
-    found = list(islice(mem.audit_log(actor=actor, after=answers.position(cursor) or after), limit + 1))
+    if last := answers.position(cursor):
+        after, before = (after, last) if newest_first else (last, before)
+    filters: dict[str, Any] = {"actor": actor, "action": action, "since": since, "until": until}
+    found = list(islice(mem.audit_log(**filters, after=after, before=before, newest_first=newest_first), limit + 1))
     return Items[AuditEntry](items=found[:limit], cursor=str(found[limit - 1].seq) if len(found) > limit else None)
 
 
@@ -135,7 +147,7 @@ def cypher(
     result = mem.cypher(
         chosen, parameters, as_of=as_of, known_at=known_at, min_trust=min_trust, timeout=timeout, max_rows=max_rows
     )
-    return Rows(columns=list(result.columns), rows=jsonable(list(result)))
+    return Rows(columns=list(result.columns), rows=jsonable(list(result)), notes=list(result.notes))
 
 
 def sparql(

@@ -134,7 +134,6 @@ class Why(Tool):
 
     def run(self, mem: Memory, budget: int) -> Answer:
         found = mem.why(self.id, known_at=self.known_at)
-        records = [*found.claims, *reversed(found.sources)][self.offset :]
-        return Answer(
-            list(map(shown.record, records)), {"id": self.id} | _instants(self, "known_at"), offset=self.offset
-        )
+        enders = [shown.record(ender) | {"ended_it": True} for ender in found.ended_by]
+        records = [*map(shown.record, found.claims), *enders, *map(shown.record, reversed(found.sources))]
+        return Answer(records[self.offset :], {"id": self.id} | _instants(self, "known_at"), offset=self.offset)

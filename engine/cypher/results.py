@@ -72,6 +72,9 @@ class Duration:
 class CypherResult(list[dict[str, Any]]):
     """A dict for each row. `columns` has their keys in order, even if there are no rows."""
 
+    notes: tuple[str, ...] = ()
+    """Why the rows may not be what the query's writer meant."""
+
     def __init__(self, columns: Iterable[str], rows: Iterable[Iterable[Any]] = ()) -> None:
         self.columns = tuple(columns)
         super().__init__(dict(zip(self.columns, row, strict=True)) for row in rows)

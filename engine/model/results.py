@@ -256,6 +256,8 @@ class Explanation(Result):
     """All that those derive from, at any depth, oldest first. Each names its own sources."""
     releases: tuple[Record, ...] = ()
     """What let any of them out of quarantine. The sources of a corroboration are the other authors' records."""
+    ended_by: tuple[Record, ...] = ()
+    """The claims that ended the fact, or a claim's last fact. Empty if it holds on, or its own claims gave its end."""
 
 
 class SchemaReport(Result):

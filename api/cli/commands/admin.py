@@ -24,6 +24,9 @@ def register(commands: Commands) -> None:
     audit = commands.group("audit", "read, check and trim the audit log")
     command = audit.add("log", _log, "list the entries", view=False)
     command.add_argument("--by", metavar="ACTOR", help="only this actor's")
+    command.add_argument("--action", help="only this action's, such as erase")
+    command.add_argument("--since", metavar="T")
+    command.add_argument("--until", metavar="T", help="a day or a month is included whole")
     command.add_argument("--after", type=int, default=0, metavar="N", help="only those after entry N")
     audit.add("head", _head, "print the head, to keep elsewhere", view=False)
     command = audit.add("verify", _verify, "check every entry and link", view=False)
@@ -81,7 +84,7 @@ def _log(args: Namespace) -> None:
         return [str(entry.seq), at, entry.actor or "-", entry.action, ", ".join(details)]
 
     with memory(args) as mem:
-        entries = mem.audit_log(actor=args.by, after=args.after)
+        entries = mem.audit_log(actor=args.by, action=args.action, since=args.since, until=args.until, after=args.after)
         if args.json:
             return output.as_json(entries)
         return output.table(("entry", "at", "actor", "action", "what"), map(row, entries), "No entries.")

@@ -193,6 +193,9 @@ def explain(explanation: Explanation) -> None:
         notes = ", ".join(filter(None, (wording.record_notes(record), record.id)))
         output.say(f"{indent}{wording.one_line(record)}  ({notes})")
         stack += [(by_id[id], depth + 1) for id in reversed((*record.sources, record.target)) if id in by_id]
+    for ender in explanation.ended_by:
+        notes = ", ".join(filter(None, (wording.record_notes(ender), ender.id)))
+        output.say(f"  ended by: {wording.one_line(ender)}  ({notes})")
     for release in explanation.releases:
         others = f", with {', '.join(release.sources)}" if release.sources else ""
         output.say(f"{wording.one_line(release)}{others}  ({release.id})")

@@ -71,6 +71,9 @@ def register(commands: Commands) -> None:
     value.add_argument("object", nargs="?")
     value.add_argument("--blank", action="store_true", help="instead of an object: nothing held")
     command.add_argument("--replacing", metavar="OBJECT", help="replace only this value")
+    command.add_argument(
+        "--was", nargs=2, metavar=("FROM", "TO"), help="to move a fact's dates: its old ones, or 'unknown' and 'open'"
+    )
     _add_range(command)
 
     add("retract", "say that a record was never true", "id")
@@ -93,6 +96,8 @@ def _arguments(args: Namespace) -> dict[str, Any]:
     for name in ("object", "replacing"):
         if arguments.get(name) is not None:
             arguments[name] = objects.typed(arguments[name], args.type)
+    if was := arguments.get("was"):
+        arguments["was"] = [None if bound in ("unknown", "open") else bound for bound in was]
     if args.metadata is not None:
         try:
             arguments["metadata"] = json.loads(args.metadata)
@@ -126,7 +131,13 @@ def _write(args: Namespace) -> None:
         extraction.details(report.extraction)
     if arguments.get("replacing") is not None and report.added and not report.removed:
         output.remark("Nothing was replaced, so the new value stands beside the others. Check --replacing and --type.")
+    if args.verb == "correct" and not args.was and _spans(report.added) == _spans(report.removed) != set():
+        output.remark("That held already, and nothing changes outside the range. To move its dates, add --was FROM TO.")
     return difference(report.removed, report.added, expected=args.verb in ("end", "correct") and not report.duplicate)
+
+
+def _spans(facts: Iterable[Fact]) -> set[tuple[object, ...]]:
+    return {(fact.object, fact.valid_from, fact.valid_to) for fact in facts}
 
 
 def describe(report: WriteReport) -> None:

@@ -143,9 +143,8 @@ class Session:
         cypher.show(result, self.format)
         if self.format == "table":
             remark(f"{wording.counted(len(result), 'row')} in {seconds:.2f} s")
-        text = query if isinstance(query, str) else query.text
-        if self.as_of and not any(token.text in ("$as_of", "$`as_of`") for token in tokens(text)):
-            remark("This query doesn't use $as_of, so :as-of had no effect on it. :schema shows how to.")
+        for note in result.notes:
+            remark(note)
 
     def _as_of(self, when: str) -> None:
         self.as_of = read_time(when, ":as-of")
