@@ -51,6 +51,28 @@ class Figure(NamedTuple):
         return self.work, f"{self.value:,.0f} {self.unit}", "", "", "", _verdict(target, self.met)
 
 
+class Growth(NamedTuple):
+    """What one user's call costs among many users, and among fewer, from one run."""
+
+    work: str
+    store: str
+    users: int
+    ours: float
+    theirs: float
+    fewer: int
+    at_most: float
+    unit: str = "seconds"
+
+    @property
+    def met(self):
+        return self.ours <= self.at_most * self.theirs
+
+    def cells(self):
+        ours, theirs = (duration(n) if self.unit == "seconds" else f"{n / 1e6:.0f} MB" for n in self[3:5])
+        work, target = f"{self.work}, {self.store}, {self.users:,} users", f"at most {self.at_most:g}"
+        return work, ours, f"{self.fewer:,} users", theirs, f"{self.ours / self.theirs:.2f}", _verdict(target, self.met)
+
+
 def duration(seconds):
     for unit, size in (("s", 1), ("ms", 1e-3)):
         if seconds >= size:

@@ -10,13 +10,13 @@ import apsw
 import psutil
 
 from benchmarks.speed import ROWS, plot
-from benchmarks.speed.lines import Figure, Ratio
+from benchmarks.speed.lines import Figure, Growth, Ratio
 
 FILE = Path(__file__).with_name("results.json")
 PAGE = Path(__file__).parents[2] / "docs/measurements.md"
 HEADING = ("work", "Whilom", "beside", "its figure", "ratio", "target")
 
-_KINDS = {kind.__name__: kind for kind in (Ratio, Figure)}
+_KINDS = {kind.__name__: kind for kind in (Ratio, Figure, Growth)}
 _GENERATED = re.compile(r"(?s)(?<=<!-- results -->\n).*(?=<!-- end of results -->)")
 
 
@@ -67,8 +67,22 @@ def publish(file=FILE, page=PAGE):
         parts += [table(HEADING, (line.cells() for line in ratios))]
     if figures:
         parts += [table(("figure", "Whilom", "target"), figures)]
+    if growths := [line for line in lines if isinstance(line, Growth)]:
+        parts += [_by_size(growths)]
     parts += [f"Measured on {day}, on {hardware}: {', '.join(rows)}." for (day, hardware), rows in taken.items()]
     page.write_text(_GENERATED.sub(lambda _: "".join(f"\n{part}\n" for part in parts) + "\n", text), encoding="utf-8")
+
+
+def _by_size(growths):
+    """A column for each store and size, with the cost among that many users and its ratio to that among fewer."""
+    columns, rows = {}, {}
+    for line in growths:
+        heading = f"{line.store}, {line.users:,} users against {line.fewer:,} (at most {line.at_most:g})"
+        columns[heading] = None
+        _, cost, _, _, ratio, _ = line.cells()
+        rows.setdefault(line.work, {})[heading] = f"{cost}, {ratio}" + ("" if line.met else ": MISSED")
+    cells = ((work, *(row.get(heading, "") for heading in columns)) for work, row in rows.items())
+    return table(("one user's call", *columns), cells)
 
 
 def _line(kind, **fields):

@@ -1,7 +1,11 @@
 """Fills a tenant with users. All say much the same, of the subject "user", so only the scope tells them apart."""
 
+import os
 import random
+import shutil
+from pathlib import Path
 
+import whilom
 from whilom.engine.bookkeeping import audit
 from whilom.engine.bookkeeping.usage import Metered
 from whilom.engine.ledger.ledger import Ledger
@@ -64,3 +68,14 @@ def fill(mem, numbers):
 
     for first in range(0, len(numbers), _AT_ONCE):
         connection.write_unlogged(lambda tx, some=numbers[first : first + _AT_ONCE]: store(tx, some))
+
+
+def file(size, folder):
+    """A SQLite store of this many users in `folder`. If `WHILOM_CROWDS` names a folder, it is filled once and kept."""
+    path = folder / f"users-{size}.db"
+    kept = Path(os.environ.get("WHILOM_CROWDS", folder), path.name)
+    if not kept.exists():
+        with whilom.open(unfinished := kept.with_suffix(".part"), embedder=None) as mem:
+            fill(mem, range(size))
+        unfinished.rename(kept)
+    return path if kept == path else shutil.copy(kept, path)
