@@ -13,7 +13,7 @@ from whilom.engine.model.scopes import View
 from whilom.engine.model.times import DAY, OPEN
 from whilom.engine.ports.store import Reader
 from whilom.engine.retention import consolidated
-from whilom.queries.retention import consolidation
+from whilom.queries.retention import consolidation, visits
 from whilom.queries.retention.consolidation import Job
 from whilom.runtime import arguments
 from whilom.runtime.arguments import Progress
@@ -40,18 +40,17 @@ class Pass:
         self._failures: list[WhilomError] = []
 
     def run(self, report_progress: Progress) -> ConsolidationReport:
-        def beginning(tx: Reader, now: int) -> tuple[Cursor, Cursor, dict[str, tuple[int, int]], int]:
+        def beginning(tx: Reader, now: int) -> tuple[Cursor, Cursor, visits.Visits, int]:
             cursor = consolidation_state.cursor(tx)
-            return cursor, Cursor(tx.head().seq, tx.head().revision), consolidation.scopes_to_visit(tx, cursor), now
+            wanted = visits.since(tx, cursor, now if self._patient else OPEN)
+            return cursor, Cursor(tx.head().seq, tx.head().revision), wanted, now
 
-        before, reached, visits, now = self._connection.read(self._caller, None, beginning)
-        waiting = []
-        for done, (scope, (seq, due)) in enumerate(visits.items()):
-            report_progress("Consolidating", done, len(visits))
-            if (due <= now or not self._patient) and not self._is_spent():
-                due = self._visit(scope, now)
+        before, reached, (scopes, waiting), now = self._connection.read(self._caller, None, beginning)
+        for done, (scope, seq) in enumerate(scopes.items()):
+            report_progress("Consolidating", done, len(scopes))
+            due = -OPEN if self._is_spent() else self._visit(scope, now)
             waiting += [(seq, due)] * (due < OPEN)
-        report_progress("Consolidating", len(visits), len(visits))
+        report_progress("Consolidating", len(scopes), len(scopes))
         if reached.seq and (reached := reached._replace(waiting=tuple(waiting))) != before:
             self._connection.write_unlogged(lambda tx: consolidation_state.put_cursor(tx, reached))
         if self._failures:

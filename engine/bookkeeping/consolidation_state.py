@@ -26,7 +26,7 @@ class Cursor(NamedTuple):
     seq: int = 0
     revision: int = -1
     waiting: tuple[tuple[int, int], ...] = ()
-    """For each scope with work left: the sequence number of one of its records, and when the work is due."""
+    """For each scope with work left: the sequence number of its first record, and when the work is due."""
 
 
 def cursor(tx: Reader) -> Cursor:
@@ -47,4 +47,7 @@ def is_paused(tx: Reader) -> bool:
 
 
 def is_wanted(tx: Reader) -> bool:
-    return not is_paused(tx) and len(tx.records("kind", ["episode", "outcome", "stub"], limit=2)) == 2
+    if is_paused(tx):
+        return False
+    # The second read goes through an index of every scope's episodes.
+    return cursor(tx).seq > 0 or len(tx.records("kind", ["episode", "outcome", "stub"], limit=2)) == 2

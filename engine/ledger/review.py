@@ -11,7 +11,6 @@ from whilom.engine.model.records import Record, new_id
 from whilom.engine.model.results import Result
 from whilom.engine.model.times import OPEN
 from whilom.engine.model.trust import STANDARD
-from whilom.engine.ports import scanning
 from whilom.engine.ports.store import Reader
 from whilom.engine.quarantine import same_statement
 from whilom.engine.timeline.lineage import CORROBORATION, REJECTION, REVIEW
@@ -41,20 +40,15 @@ def waiting(tx: Reader, visibility: Visibility, kinds: Collection[str]) -> list[
             repeats=tuple(repeat.id for repeat in repeats),
             authors=tuple(dict.fromkeys(record.author for record in (first, *repeats) if record.author)),
         )
-        for first, *repeats in _by_statement(tx, visibility)
+        for first, *repeats in _by_statement(tx, visibility, visibility.view.scopes)
         if first.kind in kinds
     ]
 
 
-def _by_statement(tx: Reader, visibility: Visibility) -> list[list[Record]]:
-    standing = [
-        record
-        for page in scanning.record_pages(tx)
-        for record in page
-        if (record.kind == "release" or (record.trust < STANDARD and record.kind in LISTED_IN_QUARANTINE))
-        and record.state.withdrawn_at is None
-        and visibility.shows(record)
-    ]
+def _by_statement(tx: Reader, visibility: Visibility, within: Collection[str] | None) -> list[list[Record]]:
+    listed = [record for record in tx.records("untrusted", scopes=within) if record.kind in LISTED_IN_QUARANTINE]
+    releases = tx.records("kind", ["release"], scopes=within) if listed else []
+    standing = [r for r in (*listed, *releases) if r.state.withdrawn_at is None and visibility.shows(r)]
     corroborated = {record.target: record.seq for record in standing if record.op == CORROBORATION}
     untrusted = [record for record in standing if record.kind != "release"]
     vantages, gists = Vantages(tx, Visibility()), dict[str, Hashable]()
@@ -104,7 +98,7 @@ def reject(ledger: Ledger, id: str) -> Written:
     if trust.effective(record) >= STANDARD:
         raise InputError(f"Record {id} is not in quarantine. Take it back with retract().")
     group: Sequence[Record] = next(
-        (same for same in _by_statement(ledger.tx, Visibility(ledger.view)) if record in same), ()
+        (same for same in _by_statement(ledger.tx, Visibility(ledger.view), [record.scope]) if record in same), ()
     )
     targets = dict.fromkeys([id, *(repeat.id for repeat in group)])
     drafts = [Record(new_id(), "retraction", scope=record.scope, op=REJECTION, target=each) for each in targets]

@@ -84,6 +84,26 @@ def labelled(tx: Reader, label: tuple[str, str]) -> Iterator[Record]:
         after, limit = page[-1].seq, PAGE
 
 
+def every_scope(tx: Reader) -> Iterator[str]:
+    after, limit = "", 8
+    while page := tx.scopes(after=after, limit=limit):
+        yield from page
+        after, limit = page[-1], min(8 * limit, 512)
+
+
+def narrower(tx: Reader, scope: str) -> set[str] | None:
+    """This scope, and those in use that have all its labels. None, as for any scope, if they hold too much to list."""
+    if scope == scopes.SHARED or len(held := tx.records("label", [scope], limit=PAGE)) == PAGE:
+        return None
+    return {scope, *(record.scope for record in held)}
+
+
+def around(tx: Reader, scope: str) -> set[str] | None:
+    """All that is visible from the `narrower` scopes."""
+    within = narrower(tx, scope)
+    return within and {wider for one in within for wider in scopes.visible_from(one)}
+
+
 def items(tx: Reader, shelf: Shelf) -> Iterator[tuple[str, str]]:
     after = ""
     while page := tx.items(shelf, after=after, limit=PAGE):

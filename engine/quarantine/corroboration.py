@@ -90,10 +90,11 @@ def unmasked(tx: Reader, alias: Record) -> list[Record]:
     """The standing corroborations in which an alias that now counts shows two authors to be one."""
     if alias.op != "entity" or not Visibility().counts(alias) or not tx.records("kind", ["release"], limit=1):
         return []
-    aliases = Aliases(tx, Visibility(), None, near=alias.scope)
+    within = scanning.around(tx, alias.scope)
+    aliases = Aliases(tx, Visibility(), within, near=alias.scope)
     aliases.learn(alias.names())
     keys = aliases.members(alias.subject_key)
-    theirs = {record.id for key in keys for record in scanning.containing(tx, key.removeprefix(names.ENTITY))}
+    theirs = {record.id for key in keys for record in scanning.containing(tx, key.removeprefix(names.ENTITY), within)}
     later = tx.reach(theirs, down=True)
     found = []
     for release in broken(later, {record.id for record in later}):

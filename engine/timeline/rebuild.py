@@ -8,6 +8,7 @@ from whilom.engine.model import names, scopes, words
 from whilom.engine.model.records import Edge, Record, State
 from whilom.engine.model.scopes import SHARED
 from whilom.engine.model.trust import STANDARD
+from whilom.engine.ports import scanning
 from whilom.engine.ports.store import Reader, Writer
 from whilom.engine.timeline import declared
 from whilom.engine.timeline.slots import Computed, Slot, Slots
@@ -88,7 +89,8 @@ def claims_touched(
         elif record.kind == "declaration":
             joined.setdefault(record.scope, set()).update(_declared_in(tx, record))
     for scope, keys in joined.items():
-        named = claims_naming(tx, keys, scope, visibility)
+        within = (visibility or Visibility()).view.scopes if wider else scanning.around(tx, scope)
+        named = claims_naming(tx, keys, scope, visibility, within)
         claims |= {claim.seq: claim for claim in named if wider or scopes.covers(claim.scope, scope)}
     return list(claims.values())
 
@@ -104,18 +106,24 @@ def _declared_in(tx: Reader, record: Record) -> set[str]:
     return keys | {declared.IS_A_KEY} if declared.entity_types(versions) else keys
 
 
-def claims_naming(tx: Reader, keys: Collection[str], scope: str, visibility: Visibility | None = None) -> list[Record]:
+def claims_naming(
+    tx: Reader,
+    keys: Collection[str],
+    scope: str,
+    visibility: Visibility | None = None,
+    within: Collection[str] | None = None,
+) -> list[Record]:
     """The claims that name one of `keys`, or another name that a reader of `scope` may have for it.
 
     A claim names the types that its predicate is declared with.
     """
-    aliases = Aliases(tx, visibility or Visibility(), None, near=scope)
+    aliases = Aliases(tx, visibility or Visibility(), within, near=scope)
     held, found, new = declared.stored(tx), set[str](), set(keys)
     while new:
         aliases.learn(new)
         found.update(member for key in new for member in aliases.members(key))
         new = held.joined_with(found) - found if held else set()
-    return [record for record in tx.records("name", found) if record.kind == "claim"]
+    return [record for record in tx.records("name", found, scopes=within) if record.kind == "claim"]
 
 
 @contextmanager

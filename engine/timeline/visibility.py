@@ -68,12 +68,12 @@ class Aliases:
     def __init__(
         self, tx: Reader, visibility: Visibility, within: Collection[str] | None, near: str | None = None
     ) -> None:
-        """`within` None is every scope, or every one that doesn't conflict with `near`."""
+        """`within` None is every scope. With `near`, those that conflict with it are left out."""
         self._tx, self._visibility, self._within, self._near = tx, visibility, within, near
         self._active = tx.head().has_aliases
         self._seen: set[str] = set()
         self._classes: dict[str, list[str]] = {}
-        self.declared = declared.in_force(tx, visibility, max(within, key=len) if within else near or SHARED)
+        self.declared = declared.in_force(tx, visibility, near or max(within or [SHARED], key=len))
         self._declared_as = self.declared.canonical
 
     def learn(self, keys: Iterable[str]) -> None:

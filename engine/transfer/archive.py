@@ -35,7 +35,8 @@ def of_tenant(tx: Reader) -> Iterator[Part]:
 
 def of_view(tx: Reader, view: View) -> Iterator[Part]:
     yield Head(seq=tx.head().seq, recorded_at=tx.head().recorded_at)
-    yield from _shown((record for page in scanning.record_pages(tx) for record in page), Visibility(view))
+    records = (record for page in scanning.record_pages(tx, view.scopes) for record in page)
+    yield from _shown(records, Visibility(view))
 
 
 def _shown(records: Iterator[Record], visibility: Visibility) -> Iterator[Record]:

@@ -28,9 +28,9 @@ class ExportReport(Result):
 
 def has_scoped_records(tx: Reader, view: View) -> bool:
     """Whether `view` sees any record that has a scope. A token is no one's data, so it doesn't count."""
-    records = (record for page in scanning.record_pages(tx) for record in page)
-    scoped = (record for record in records if record.scope != SHARED and record.kind not in HIDDEN)
-    return tx.head().has_scopes and any(view.sees(record.scope) for record in scoped)
+    seen = (scope for scope in view.scopes or scanning.every_scope(tx) if scope != SHARED and view.sees(scope))
+    records = (record for scope in seen for page in scanning.record_pages(tx, [scope]) for record in page)
+    return tx.head().has_scopes and any(record.kind not in HIDDEN for record in records)
 
 
 class Walk:

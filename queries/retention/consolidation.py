@@ -4,14 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from whilom.engine.bookkeeping.consolidation_state import ORIGIN, Cursor
+from whilom.engine.bookkeeping.consolidation_state import ORIGIN
 from whilom.engine.model import names, procedure_text, scopes
-from whilom.engine.model.kinds import CONSOLIDATED, CONSOLIDATED_SUMMARY
+from whilom.engine.model.kinds import CONSOLIDATED_SUMMARY
 from whilom.engine.model.passages import PASSAGE
 from whilom.engine.model.records import Match, Record
 from whilom.engine.model.scopes import View
 from whilom.engine.model.times import DAY, OPEN
-from whilom.engine.ports import scanning
 from whilom.engine.ports.store import Reader
 from whilom.engine.privacy import stubs
 from whilom.engine.timeline import supersession
@@ -41,34 +40,6 @@ class Agenda(NamedTuple):
     jobs: list[Job]
     due: int
     """When there will be more to do without any write."""
-
-
-def scopes_to_visit(tx: Reader, cursor: Cursor) -> dict[str, tuple[int, int]]:
-    """Returns the scopes that may have work, each with one of its records' sequence numbers and when it is due.
-
-    A scope that has changed is due at once.
-    """
-    new = list(_since(tx, cursor.seq)) if cursor.revision == tx.head().revision else None
-    rereading = ("alias", "declaration", "restriction")
-    if new is None or any(r.kind in rereading or (r.target and tx.head().has_restrictions) for r in new):
-        return {record.scope: (record.seq, -OPEN) for record in _since(tx, 0) if _bears(record)}
-    waiting = {r.scope: (seq, due) for seq, due in cursor.waiting for r in tx.records("all", after=seq - 1, limit=1)}
-    linked = {id for record in new for id in (*record.supersedes, record.target) if id}
-    # A retracted text no longer supersedes, in whichever scope it did.
-    reached = tx.reach(linked, down=True) if linked else []
-    reached += tx.records("id", {id for record in reached for id in record.supersedes}) if reached else []
-    changed = [record for record in new if record.origin != ORIGIN] + reached
-    return waiting | {record.scope: (record.seq, -OPEN) for record in changed if _bears(record)}
-
-
-def _bears(record: Record) -> bool:
-    return record.kind in CONSOLIDATED
-
-
-def _since(tx: Reader, seq: int) -> Iterator[Record]:
-    while page := tx.records("all", after=seq, limit=scanning.PAGE):
-        yield from page
-        seq = page[-1].seq
 
 
 def agenda(tx: Reader, scope: str, now: int, *, patient: bool) -> Agenda:
