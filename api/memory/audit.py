@@ -6,6 +6,7 @@ from functools import partial
 
 from whilom.engine.bookkeeping import audit, usage
 from whilom.engine.bookkeeping.audit import AuditCheck, AuditEntry
+from whilom.engine.bookkeeping.census import Census
 from whilom.engine.bookkeeping.usage import Usage
 from whilom.engine.model import times
 from whilom.engine.model.errors import InputError, shown
@@ -14,7 +15,7 @@ from whilom.engine.ports import scanning
 from whilom.engine.ports.store import Reader, T
 from whilom.engine.retention import audit_days
 from whilom.memory.reads import stream
-from whilom.runtime import arguments
+from whilom.runtime import arguments, counting
 from whilom.runtime.connection import Viewpoint
 
 _LAST_ENTRY, _BACKWARD_PAGE = 10**15 - 1, 500
@@ -90,8 +91,13 @@ class Auditing(Viewpoint):
 
 class Metering(Viewpoint):
     def usage(self, month: Time | None = None) -> Usage:
-        """The whole tenant's usage in a month such as "2024-06", by default this one. It reads every record."""
+        """The whole tenant's usage in a month such as "2024-06", by default this one."""
         time = None if month is None else times.instant(month, "month")
         self._connection.meter.waiting.flush()
-        tenant = self._caller.tenant
-        return self._read("usage", lambda tx, now: usage.of_month(tx, tenant, now if time is None else time, now))
+
+        def work(tx: Reader, census: Census, now: int) -> Usage:
+            return usage.of_month(tx, census, self._caller.tenant, now if time is None else time, now)
+
+        used = counting.read(self._connection, self._caller, work)
+        self._connection.disclosed(self._caller, "usage", used)
+        return used

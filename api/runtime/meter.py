@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
-from whilom.engine.bookkeeping import usage
-from whilom.engine.bookkeeping.usage import Tally
+from whilom.engine.bookkeeping import tallies, usage
+from whilom.engine.bookkeeping.tallies import Tally
 from whilom.engine.ports.models import Tokens
 from whilom.engine.ports.store import Writer
 from whilom.runtime.deferred import Deferred
@@ -20,8 +20,8 @@ class Meter:
         self.waiting = Deferred(self._save, "%d reads or model calls are not in the usage counts. %s")
 
     def returned(self, sizes: Iterable[int]) -> None:
-        """Counts the events that a read gave back, each by its `usage.size`."""
-        if self.counts_reads and (tally := usage.traffic("returned", sizes)):
+        """Counts the events that a read gave back, each by its `tallies.size`."""
+        if self.counts_reads and (tally := tallies.traffic("returned", sizes)):
             self._count(tally)
 
     def retrieval(self, tokens: int, history_chars: int) -> None:
@@ -35,7 +35,7 @@ class Meter:
             self._count(Tally(dict(zip(names, tokens, strict=True), model_calls=calls)))
 
     def _count(self, tally: Tally) -> None:
-        self.waiting.add((usage.month_of(self._clock()), tally))
+        self.waiting.add((tallies.month_of(self._clock()), tally))
 
     def _save(self, counted: Sequence[tuple[str, Tally]]) -> None:
         months: dict[str, Tally] = defaultdict(Tally)

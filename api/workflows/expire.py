@@ -1,9 +1,12 @@
 """Runs expiry: plans it in a read, carries it out in a write, and then scrubs the files."""
 
+from functools import partial
+
 from whilom.engine.ledger.ledger import Caller, Ledger
 from whilom.engine.model.records import Head
-from whilom.engine.retention import expiry, policy
+from whilom.engine.retention import expiry, lulls, policy
 from whilom.engine.retention.expiry_plan import ExpiryReport
+from whilom.runtime import counting
 from whilom.runtime.connection import Connection
 from whilom.runtime.reinforcement import Reinforcement
 
@@ -12,9 +15,13 @@ _SCRUB_WAIT = 5.0
 
 def expire(connection: Connection, caller: Caller, *, scrub: bool) -> ExpiryReport:
     flush_uses(connection)
+    if idle := counting.read(connection, caller, lulls.report):
+        return idle
     # The plan reads every record, which needn't hold up writers unless one comes meanwhile.
     seen, planned = connection.read(caller, None, lambda tx, now: (tx.head(), policy.plan(tx, now)))
     if not (planned.old or planned.dropped):
+        if seen.seq and connection.meter.counts_reads:
+            connection.write_unlogged(partial(lulls.note, seen, planned))
         return planned.report.model_copy(update={"dry_run": False})
 
     def work(ledger: Ledger) -> ExpiryReport:

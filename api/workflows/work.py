@@ -30,7 +30,7 @@ class Chore(NamedTuple):
 
 CHORES: tuple[Chore, ...] = (
     Chore("consolidate", 60, consolidation_state.is_wanted, consolidating.chore),
-    # It reads the whole tenant, and its scrub rewrites the file.
+    # When something is due, it reads the whole tenant.
     Chore("expire", 3_600, lambda tx: decay.policy(tx.head()).removes, expire.chore),
 )
 

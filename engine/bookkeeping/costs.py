@@ -7,7 +7,8 @@ from typing import Annotated
 
 from pydantic import ConfigDict, Field
 
-from whilom.engine.bookkeeping.usage import KB, Traffic, Usage
+from whilom.engine.bookkeeping.tallies import KB
+from whilom.engine.bookkeeping.usage import Traffic, Usage
 from whilom.engine.model.errors import InputError, shown
 from whilom.engine.model.results import Result
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from whilom.engine.bookkeeping import usage
+from whilom.engine.bookkeeping import tallies
 from whilom.engine.model import records
 from whilom.engine.model.kinds import COUNTED_AS_EVENTS
 from whilom.engine.model.results import Fact, Record
@@ -40,7 +40,7 @@ def event_sizes(result: object) -> list[int]:
     for part in _parts(result):
         if isinstance(part, Record | RecallItem) and part.kind in COUNTED_AS_EVENTS:
             metadata = part.metadata if isinstance(part, Record) else None
-            sizes[part.id] = usage.size(part.text, json.dumps(metadata, ensure_ascii=False) if metadata else None)
+            sizes[part.id] = tallies.size(part.text, json.dumps(metadata, ensure_ascii=False) if metadata else None)
     return list(sizes.values())
 
 

@@ -39,4 +39,6 @@ OBSERVED = _register("observed")
 """Keyed hashes of each session's messages, so that a chat loop can't store one again after it was erased."""
 
 REVISIONS = Shelf("revisions")
-"""What changed lately, for the caches of processes that have this store open. It alone stays behind in a copy."""
+"""What changed lately, for the caches of processes that have this store open. It stays behind in a copy."""
+CENSUS = Shelf("census")
+"""Sums over the stored records, and how long expiry has nothing to do. Both can be worked out again."""

@@ -1,30 +1,24 @@
 """What a tenant has used, by calendar month in UTC. It holds numbers only.
 
-A write isn't metered when it happens, since its record says when it came and how large it is. What a record has
-used moves to the shelf when the record goes, as do reads and model calls.
+A write isn't metered when it happens, since its record says when it came and how large it is, and `census` sums those.
+What a record has used moves to the shelf when the record goes, as do reads and model calls.
 """
 
 import json
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from datetime import UTC, datetime
-from functools import lru_cache
 from typing import Any
 
-from whilom.engine.bookkeeping import shelves
+from whilom.engine.bookkeeping import census, shelves
+from whilom.engine.bookkeeping.tallies import Tally, month_around, month_of, size, traffic
 from whilom.engine.model import times
 from whilom.engine.model.errors import FormatError
 from whilom.engine.model.kinds import COUNTED_AS_EVENTS, COUNTED_AS_RECORDS
 from whilom.engine.model.records import Record
 from whilom.engine.model.results import Result
-from whilom.engine.ports import scanning
 from whilom.engine.ports.store import Reader, Writer
 
-KB = 1_000
 HOUR = 3_600_000_000
-
-
-Tally = Counter[str]
 
 
 class Size(Result):
@@ -63,30 +57,6 @@ class Usage(Result):
     """An estimate of what sending every visible episode in place of each retrieval would have taken."""
 
 
-def month_of(time: int) -> str:
-    return _month(time // times.DAY)[0]
-
-
-@lru_cache(4096)
-def _month(day: int) -> tuple[str, int, int]:
-    when = times.to_datetime(day * times.DAY)
-    name = f"{when.year:04}-{when.month:02}"
-    return name, times.instant(datetime(when.year, when.month, 1, tzinfo=UTC), "month"), times.end(name, "month")
-
-
-def size(text: str | None, metadata: str | None = None) -> int:
-    return len((text or "").encode()) + len((metadata or "").encode())
-
-
-def traffic(direction: str, sizes: Iterable[int]) -> Tally:
-    tally = Tally()
-    for each in sizes:
-        kb = -(-each // KB)
-        tally[f"{direction} {kb} events"] += 1
-        tally[f"{direction} {kb} bytes"] += each
-    return tally
-
-
 def _accrued(records: Iterable[Record], until: int) -> dict[str, Tally]:
     """Returns, by month, what the records have used between being recorded and `until`."""
     months: dict[str, Tally] = defaultdict(Tally)
@@ -105,7 +75,7 @@ def _accrued(records: Iterable[Record], until: int) -> dict[str, Tally]:
 
 def _split(start: int, end: int) -> Iterator[tuple[str, int]]:
     while start < end:
-        month, _, over = _month(start // times.DAY)
+        month, _, over = month_around(start // times.DAY)
         yield month, min(end, over) - start
         start = over
 
@@ -113,7 +83,9 @@ def _split(start: int, end: int) -> Iterator[tuple[str, int]]:
 def add(tx: Writer, months: Mapping[str, Tally]) -> None:
     if months:
         stored = tx.items(shelves.USAGE, list(months))
-        sums = {month: _tally(stored.get(month)) + tally for month, tally in months.items()}
+        sums = {month: _tally(stored.get(month)) for month in months}
+        for month, tally in months.items():
+            sums[month].update(tally)
         tx.put_items(shelves.USAGE, {month: json.dumps(tally, sort_keys=True) for month, tally in sums.items()})
 
 
@@ -125,35 +97,50 @@ def _tally(stored: str | None) -> Tally:
 
 
 class Metered:
-    """A Writer that adds a record's usage to the stored totals whenever the record is removed."""
+    """A Writer that keeps up the census, and adds a record's usage to the stored totals when the record is removed."""
 
     def __init__(self, tx: Writer, clock: int) -> None:
-        self._tx, self._clock = tx, clock
+        self._tx, self._clock, self._seq = tx, clock, tx.head().seq
 
     def __getattr__(self, name: str) -> Any:
         setattr(self, name, found := getattr(self._tx, name))
         return found
 
+    def add_records(self, records: Sequence[Record]) -> None:
+        if records and records[0].seq <= self._seq:
+            self._settle((), records)
+        else:
+            census.note_new(self._tx, records)
+        self._tx.add_records(records)
+
     def delete_records(self, records: Collection[Record]) -> None:
-        self._settle(records)
+        self._settle(records, ())
         self._tx.delete_records(records)
 
     def replace_records(self, old: Sequence[Record], new: Sequence[Record], *, scrub: bool = True) -> None:
-        self._settle(old)
+        self._settle(old, new)
         self._tx.replace_records(old, new, scrub=scrub)
 
-    def _settle(self, records: Iterable[Record]) -> None:
-        add(self._tx, _accrued(records, max(self._clock, self._tx.head().recorded_at)))
+    def _settle(self, old: Collection[Record], new: Collection[Record]) -> None:
+        """What takes an old record's place counts from the same start, so that time must not be counted twice."""
+        now = max(self._clock, self._tx.head().recorded_at)
+        months = _accrued(old, now)
+        for month, tally in _accrued(new, now).items():
+            months[month].subtract(tally)
+        add(self._tx, months)
+        census.note_change(self._tx, old, new)
 
 
-def of_month(tx: Reader, tenant: str, time: int, now: int) -> Usage:
-    """Returns the usage of the month that holds `time`. It reads every record up to that month's end."""
-    month, start, end = _month(time // times.DAY)
+def of_month(tx: Reader, stored: census.Census, tenant: str, time: int, now: int) -> Usage:
+    """Returns the usage of the month that holds `time`."""
+    month, start, end = month_around(time // times.DAY)
     tally = _tally(tx.items(shelves.USAGE, [month]).get(month))
-    for page in scanning.record_pages(tx):
-        tally.update(_accrued(page, min(now, end)).get(month, {}))
-        if page[-1].recorded_at >= end:
-            break
+    until = max(start, min(now, end))
+    for recorded, sums in stored.months.items():
+        for held in census.HELD if recorded <= month else ():
+            since = sums[f"{held} since"] if recorded == month else sums[f"{held} weight"] * start
+            tally[held] += sums[f"{held} weight"] * until - since
+    tally.update({name: count for name, count in stored.months[month].items() if name.startswith("written ")})
     counts = Usage.model_fields.keys() & tally.keys()
     return Usage.model_validate(
         dict.fromkeys(Usage.model_fields, 0)
@@ -165,7 +152,7 @@ def of_month(tx: Reader, tenant: str, time: int, now: int) -> Usage:
 
 
 def _traffic(tally: Tally, direction: str) -> Traffic:
-    used = sorted({int(name.split()[1]) for name in tally if name.startswith(f"{direction} ")})
+    used = sorted({int(name.split()[1]) for name in +tally if name.startswith(f"{direction} ")})
     sizes = [
         Size(kb=kb, events=tally[f"{direction} {kb} events"], bytes=tally[f"{direction} {kb} bytes"]) for kb in used
     ]

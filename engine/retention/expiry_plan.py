@@ -1,5 +1,6 @@
 """What a retention policy would remove now, worked out without changing anything."""
 
+import math
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -11,7 +12,7 @@ from whilom.engine.model.kinds import CLOSED, CORE_BLOCKS, EXPIRING, Kind
 from whilom.engine.model.records import Record
 from whilom.engine.model.results import Result
 from whilom.engine.model.scopes import View
-from whilom.engine.model.times import DAY
+from whilom.engine.model.times import DAY, OPEN
 from whilom.engine.model.trust import STANDARD
 from whilom.engine.ports import scanning
 from whilom.engine.ports.store import Reader, Scrub
@@ -25,6 +26,9 @@ from whilom.engine.timeline.visibility import Visibility
 
 Cause = Literal["episode_ttl", "derived_ttl", "importance_floor", "max_records"]
 Hold = Literal["pinned", "restricted", "current", "needed"]
+
+_EARLY = 1_000_000
+"""Microseconds, for rounding."""
 
 
 class Expired(Result):
@@ -63,9 +67,11 @@ class Plan(NamedTuple):
     """One for each of `old`."""
     dropped: Sequence[Record] = ()
     """As they are stored now."""
+    next_due: int = OPEN
+    """Before this, time alone can't change the plan."""
 
 
-def _ended_lines(records: Iterable[Record]) -> set[str]:
+def ended_lines(records: Iterable[Record]) -> set[str]:
     """The ids of the lines that a core block has lost, and of the markers that say so."""
     markers = (r for r in records if (r.kind, r.session, r.op) == ("working", CORE_BLOCKS, CLOSED))
     return {id for marker in markers for id in (marker.id, *marker.sources)}
@@ -93,20 +99,36 @@ def plan(tx: Reader, policy: ForgettingPolicy, now: int) -> Plan:
         [old for old, _ in replaced],
         [stub for _, stub in replaced],
         [record for record in records if record.id in dropped],
+        min((at for at in choice.turning_points(records) if at > now), default=OPEN),
     )
+
+
+def cause(record: Record, policy: ForgettingPolicy, strength: float, now: int) -> Cause | None:
+    """Why a record that can expire is due, if it is."""
+    why, days = _lifetime(record, policy)
+    if days is not None and (now - kept_since(record)) / DAY >= days:
+        return why
+    return "importance_floor" if strength < (policy.importance_floor or 0) else None
+
+
+def _lifetime(record: Record, policy: ForgettingPolicy) -> tuple[Cause, float | None]:
+    if decay.kind_of(record) == "episode":
+        return "episode_ttl", policy.episode_ttl_days
+    return "derived_ttl", policy.derived_ttl_days if record.sources or record.kind == "outcome" else None
 
 
 class _Choice:
     def __init__(self, tx: Reader, records: Sequence[Record], policy: ForgettingPolicy, now: int) -> None:
         self._policy, self._now = policy, now
-        ended = _ended_lines(records)
+        ended = ended_lines(records)
         self.mortal = {record.id: record for record in records if can_expire(record) or record.id in ended}
         used = recall_counts.every(tx)
         self._strengths = {
-            id: decay.strength(record, _kept_since(record), used.get(id), policy.half_life_days, now)
+            id: decay.strength(record, kept_since(record), used.get(id), policy.half_life_days, now)
             for id, record in self.mortal.items()
         }
-        self._due = {id: cause for id, record in self.mortal.items() if (cause := self._cause(record))}
+        causes = ((id, cause(record, policy, self._strengths[id], now)) for id, record in self.mortal.items())
+        self._due: dict[str, Cause] = {id: why for id, why in causes if why}
         self.held: dict[str, Hold] = dict.fromkeys(_current(tx, self.mortal, now), "current")
         self.held |= dict.fromkeys(pins.pinned(records), "pinned")
         self.held |= {record.id: "restricted" for record in records if record.state.restricted or record.withheld}
@@ -114,15 +136,21 @@ class _Choice:
         # A flood of untrusted records must not push out the others, nor a full store empty the review queue.
         self._counted = {id for id, r in self.mortal.items() if r.trust >= STANDARD or r.state.released}
 
-    def _cause(self, record: Record) -> Cause | None:
-        policy, age = self._policy, (self._now - _kept_since(record)) / DAY
-        is_derived = bool(record.sources) or record.kind == "outcome"
-        if decay.kind_of(record) == "episode":
-            if policy.episode_ttl_days is not None and age >= policy.episode_ttl_days:
-                return "episode_ttl"
-        elif is_derived and policy.derived_ttl_days is not None and age >= policy.derived_ttl_days:
-            return "derived_ttl"
-        return "importance_floor" if self._strengths[record.id] < (policy.importance_floor or 0) else None
+    def turning_points(self, records: Iterable[Record]) -> Iterator[int]:
+        """When a record falls due, a stub may go, or a fact that holds a record back ends. Each is a little early."""
+        policy, floor = self._policy, self._policy.importance_floor
+        for id, record in self.mortal.items():
+            if id in self._due:
+                continue
+            if (days := _lifetime(record, policy)[1]) is not None:
+                yield max(kept_since(record) + int(days * DAY) - _EARLY, self._now + 1)
+            if floor and (half_life := policy.half_life_days.get(decay.kind_of(record))):
+                yield self._now + max(int(half_life * math.log2(self._strengths[id] / floor) * DAY) - _EARLY, 1)
+        for record in records:
+            if record.kind == "stub":
+                yield stubs.expired_at(record) + round(policy.stub_ttl_days * DAY)
+            elif record.kind == "claim" and self._due:
+                yield from (record.valid_from or 0, record.valid_to or 0)
 
     def going(self) -> set[str]:
         due = [id for id in self._due if id not in self.held]
@@ -152,8 +180,8 @@ class _Choice:
                 if id in going
             ),
             spared=tuple(
-                Spared(id=id, kind=self.mortal[id].kind, cause=cause, reason=self.held.get(id, "needed"))
-                for id, cause in self._due.items()
+                Spared(id=id, kind=self.mortal[id].kind, cause=why, reason=self.held.get(id, "needed"))
+                for id, why in self._due.items()
                 if id not in going
             ),
             dropped=dropped,
@@ -161,7 +189,7 @@ class _Choice:
         )
 
 
-def _kept_since(record: Record) -> int:
+def kept_since(record: Record) -> int:
     """Returns when its retention period starts: the later of its own time and when it was recorded.
 
     An old chat that was imported today gets its full time, and so does an appointment.
