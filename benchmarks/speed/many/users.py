@@ -67,7 +67,7 @@ def calls(mem, reopen, user, *, scrubs, timed=stand_in.timed):
 
     def cost(call, is_right, *args, **options):
         took, result = timed(call, *args, **options)
-        assert is_right(result), result
+        assert is_right(result), str(result)[:500]
         return took
 
     def is_found(answer):
@@ -88,8 +88,8 @@ def calls(mem, reopen, user, *, scrubs, timed=stand_in.timed):
     yield "`quarantined`, with none waiting", cost(view.quarantined, lambda waiting: not waiting)
     with tempfile.TemporaryDirectory() as folder:
         yield "their archive", cost(view.export, lambda report: 30 < report.records < 40, Path(folder, "own.jsonl"))
-    yield '`access("user", scope=…)`', cost(mem.access, lambda report: len(report.records) > 30, "user", scope=own)
-    erased = cost(mem.erase, lambda receipt: len(receipt.records) > 30, subject="user", scope=own, scrub=False)
+    yield '`access("user", scope=…)`', cost(mem.access, lambda report: len(report.facts) >= crowd.FACTS, "user", scope=own)
+    erased = cost(mem.erase, lambda receipt: len(receipt.records) > crowd.FACTS, subject="user", scope=own, scrub=False)
     yield '`erase("user", scope=…)`, scrub aside', erased
     if scrubs:
         yield "the scrub", cost(mem.scrub, lambda state: state == "done")
