@@ -6,7 +6,7 @@ from typing import Any
 
 from whilom.access.grants import AccessError, Grant, outside
 from whilom.engine.ledger.ledger import Caller, Ledger, missing
-from whilom.engine.model import trust, turns
+from whilom.engine.model import scopes, trust, turns
 from whilom.engine.model.records import Edge, Record
 from whilom.engine.model.scopes import ANY
 from whilom.engine.ports.store import Reader, T
@@ -78,7 +78,8 @@ class GrantGuard:
 
     def _replaces_a_stronger(self, tx: Reader, declaration: Record) -> bool:
         """Whether it would take the place of a verified declaration in its scope, and its caller isn't verified."""
-        held, takes_effect = declared.stored(tx), min(declaration.trust, self._grant.ceiling) >= trust.STANDARD
+        held = declared.stored(tx, scopes.visible_from(declaration.scope))
+        takes_effect = min(declaration.trust, self._grant.ceiling) >= trust.STANDARD
         if not (held and takes_effect) or self._reach >= trust.VERIFIED:
             return False
         own = {one for record in held.records.get(declaration.scope, ()) for one in held.declarations[record.id]}

@@ -9,6 +9,7 @@ from typing import Any
 from whilom.adapters.other_systems import loop_messages
 from whilom.adapters.transfer import targets
 from whilom.bindings.remembering import Brought, Remembering
+from whilom.engine.bookkeeping.revisions import Mark
 from whilom.engine.model import names
 from whilom.engine.model.errors import FileError, InputError
 from whilom.engine.model.kinds import SHOWN
@@ -98,9 +99,9 @@ def _said(role: str, text: object, event: Mapping[str, Any]) -> list[loop_messag
 
 def _recalled(handle: Handle, name: str, remembering: Remembering, asked: list[loop_messages.Message]) -> Brought:
     """The reply is stored by another process, so the session notes what was recalled."""
-    revision, session = handle.read(None, lambda tx, now: (tx.head().revision, Session(tx, name, handle.view)))
+    mark, session = handle.read(None, lambda tx, now: (Mark.of(tx.head()), Session(tx, name, handle.view)))
     brought = remembering.recall(asked)
-    memories.note(handle.connection, handle.caller, session, brought.items, revision, brought.answer)
+    memories.note(handle.connection, handle.caller, session, brought.items, mark, brought.answer)
     return brought
 
 

@@ -10,6 +10,7 @@ from typing import Any
 from whilom.asynchronous import AsyncMemory, synchronous
 from whilom.bindings import filters, graph_memory, storing
 from whilom.bindings.documents import Collection, Document, Name, Versions
+from whilom.engine.bookkeeping.revisions import Mark
 from whilom.engine.ledger.ledger import Ledger
 from whilom.engine.model import limits, names, times, words
 from whilom.engine.model import results as model
@@ -19,7 +20,7 @@ from whilom.engine.model.scopes import View
 from whilom.engine.ports.store import Reader
 from whilom.memory.memory import Memory
 from whilom.runtime.extras import needing
-from whilom.runtime.retrying import check_nothing_erased, retry_after_erasures
+from whilom.runtime.retrying import check_not_erased, retry_after_erasures
 from whilom.runtime.scrubbing import scrubbed
 
 with needing("langgraph"):
@@ -94,7 +95,7 @@ class WhilomStore(BaseStore):
         scores = self._scores(scrubbed(head, op.query), found) if op.query and found else {}
         if scores:
             # The embedder is slow enough for an erasure to have come meanwhile.
-            self._handle.read(None, partial(check_nothing_erased, head.revision))
+            self._handle.read(None, partial(check_not_erased, Mark.of(head), {one.latest.scope for one in found}))
         chosen = sorted(found, key=lambda one: (-scores.get(one.latest.id, -2), -one.latest.seq))[page]
         self._disclose("store_search", chosen)
         return [SearchItem(**_fields(one), score=scores.get(one.latest.id)) for one in chosen]

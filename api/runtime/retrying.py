@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from contextlib import suppress
 
+from whilom.engine.bookkeeping import revisions
+from whilom.engine.bookkeeping.revisions import Mark, Scopes
 from whilom.engine.model.errors import UnavailableError
 from whilom.engine.ports.store import Reader, T
 
@@ -16,6 +18,17 @@ class ErasedMeanwhile(Exception):
 def check_nothing_erased(revision: int | None, tx: Reader, now: int = 0) -> None:
     """Raises `ErasedMeanwhile` unless the tenant is still at `revision`. Given that, it can be the work of a read."""
     if tx.head().revision != revision:
+        raise ErasedMeanwhile
+
+
+def is_erased(mark: Mark, scopes: Scopes, tx: Reader) -> bool:
+    """Whether text has gone since `mark` from one of these scopes."""
+    return tx.head().revision != mark.revision and revisions.since(tx, mark).erased(scopes)
+
+
+def check_not_erased(mark: Mark, scopes: Scopes, tx: Reader, now: int = 0) -> None:
+    """Raises `ErasedMeanwhile` if it has. Given `mark` and `scopes`, it can be the work of a read."""
+    if is_erased(mark, scopes, tx):
         raise ErasedMeanwhile
 
 

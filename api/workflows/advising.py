@@ -1,12 +1,10 @@
 """Asks the learned model about each proposal, and passes its advice on to the write policy."""
 
-import hashlib
 from collections.abc import Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from whilom.engine.bookkeeping import settings
-from whilom.engine.bookkeeping.revisions import EVERYTHING, Touched
 from whilom.engine.model import words
 from whilom.engine.model.errors import ModelError
 from whilom.engine.model.records import Head
@@ -14,6 +12,7 @@ from whilom.engine.model.results import Record
 from whilom.engine.ports.write_policy import Decision, Proposal
 from whilom.engine.schema.schemas import Schema
 from whilom.runtime.connection import Connection
+from whilom.runtime.text_vectors import TextVectors
 from whilom.workflows.default_policy import DefaultPolicy, disagree, value_key
 
 if TYPE_CHECKING:
@@ -27,26 +26,15 @@ JUDGED = 5
 """How many, the nearest, the model scores."""
 
 _ALIKE = 0.45
-_KEPT_VECTORS = 4_000
-
-
-class _Vectors:
-    """Of the notes that were compared lately, by a digest of their text."""
-
-    def __init__(self, connection: Connection) -> None:
-        self.held: dict[bytes, Any] = {}
-
-    def drop(self, touched: Touched = EVERYTHING) -> None:
-        self.held = {}
-
-    close = drop
 
 
 class NoteComparer:
     """Works out the signals of a note with stored ones: by meaning too, if the default embedder is there."""
 
     def __init__(self, connection: Connection) -> None:
-        self._connection, self._vectors = connection, connection.cache(_Vectors)
+        self._connection = connection
+        self._scopes: set[str] | None = None
+        """Those of the notes that are being compared."""
         self._sense = self._loaded()
         self.kind: Kind = "meaning" if self._sense else "keywords"
 
@@ -64,12 +52,8 @@ class NoteComparer:
     def _embed(self, texts: Sequence[str]) -> Any:
         import numpy as np
 
-        if len(self._vectors.held) > _KEPT_VECTORS:
-            self._vectors.drop()
-        held, keys = self._vectors.held, [hashlib.blake2b(text.encode(), digest_size=16).digest() for text in texts]
-        if new := {key: text for key, text in zip(keys, texts, strict=True) if key not in held}:
-            held.update(zip(new, self._connection.models.meaning().texts(list(new.values())), strict=True))
-        return np.array([held[key] for key in keys])
+        found = self._connection.cache(TextVectors).of(texts, self._scopes, self._connection.models.meaning())
+        return np.array([found[text] for text in texts])
 
     def signals(self, note: Record, stored: Sequence[Record]) -> "dict[Record, Signals]":
         """For the nearest of those that the model can judge, nearest first."""
@@ -81,6 +65,7 @@ class NoteComparer:
 
         past = {id for other in stored if _date(other) <= _date(note) for id in other.supersedes}
         judged = [other for other in stored if other.id not in past and policy_signals.can_compare(note, other)]
+        self._scopes = {one.scope for one in (note, *judged)}
         found = policy_signals.of_notes(read(note), list(map(read, judged)), self._sense, JUDGED) if judged else {}
         return {judged[position]: signals for position, signals in found.items()}
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from whilom.engine.asking.query import Query, When
 from whilom.engine.asking.results import Answer
+from whilom.engine.bookkeeping.revisions import Mark
 from whilom.engine.ledger import required_labels
 from whilom.engine.ledger.ledger import Caller
 from whilom.engine.model import names, scopes, times
@@ -26,8 +27,9 @@ from whilom.queries.asking.questions.surroundings import Surroundings
 from whilom.queries.graph.facts import Finder
 from whilom.runtime.asking import Vocabulary
 from whilom.runtime.connection import Connection
-from whilom.runtime.retrying import check_nothing_erased, retry_after_erasures
+from whilom.runtime.retrying import check_not_erased, retry_after_erasures
 from whilom.runtime.scrubbing import scrubbed
+from whilom.runtime.text_vectors import TextVectors
 
 if TYPE_CHECKING:
     from whilom.queries.recall.index.embedding import Meaning
@@ -95,8 +97,7 @@ class _Steps:
         is_scrubbed: bool = False,
     ) -> None:
         self._connection, self._caller, self._asking, self._meaning = connection, caller, asking, meaning
-        self._vocabulary = connection.cache(Vocabulary)
-        self._listing, self.head, now = self._vocabulary.caught_up(caller, asking.visibility.view)
+        self._listing, self.head, now = connection.cache(Vocabulary).caught_up(caller, asking.visibility.view)
         present = next(time for time in (asking.reference, asking.as_of, now) if time is not None)
         given = asking.during if asking.as_of is None else (asking.as_of, asking.as_of + 1)
         if given is None and asking.reference is not None:
@@ -147,12 +148,13 @@ class _Steps:
     def _vectors(self, texts: Sequence[str]) -> Vectors:
         with suppress(ModelError):
             if texts and (meaning := self._meaning()):
-                return self._vocabulary.vectors(texts, meaning)
+                vectors = self._connection.cache(TextVectors).of(texts, self._asking.visibility.view.scopes, meaning)
+                return Vectors(vectors, meaning.scaled)
         return Vectors({})
 
     def _read(self, work: Callable[[Graph], T]) -> T:
         def checked(tx: Reader, now: int) -> T:
-            check_nothing_erased(self.head.revision, tx)
+            check_not_erased(Mark.of(self.head), self._asking.visibility.view.scopes, tx)
             return work(Graph(Finder(tx, self._asking.visibility)))
 
         return self._connection.read(self._caller, None, checked)

@@ -45,7 +45,7 @@ def merge(ledger: Ledger, blank: Record, merges: Sequence[Merge]) -> list[Writte
 
 def _already(ledger: Ledger, draft: Record) -> Record | None:
     """The last record of those in the draft's scope that make it needless, if they do."""
-    if not (held := declared.stored(ledger.tx)) or draft.sources:
+    if not (held := declared.stored(ledger.tx, scopes.visible_from(draft.scope))) or draft.sources:
         return None
     wanted, own = declared.in_record(draft), held.records.get(draft.scope, [])
     last: Record | None = None

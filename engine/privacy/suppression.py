@@ -5,13 +5,14 @@ import hmac
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import cast, get_args
+from typing import NamedTuple, cast, get_args
 
-from whilom.engine.bookkeeping import shelves
+from whilom.engine.bookkeeping import revisions, shelves
+from whilom.engine.bookkeeping.revisions import Mark
 from whilom.engine.model import names, scopes, values, words
 from whilom.engine.model.errors import WithheldError
 from whilom.engine.model.import_rows import Row
-from whilom.engine.model.records import Record
+from whilom.engine.model.records import Head, Record
 from whilom.engine.ports import scanning
 from whilom.engine.ports.store import Reader, Writer
 from whilom.engine.privacy import cuts, findings, forms, mentions
@@ -25,6 +26,7 @@ from whilom.engine.timeline import rewriting
 _SALT = "suppressed"
 """Part of every stored hash, to keep them apart from the tenant's other keyed hashes."""
 _FORM_DIGITS = 24
+_MOST_SEEKS = 200
 # Format 1 kept `WHOLE:CUT:PIECES:HASH`, the hash of a name that was cut into pieces by one of these.
 _CUTS = {"w": words.WORD, "s": rf"{words.WORD}|[^\w\s.,'-]", "a": rf"{words.WORD}|\S"}
 
@@ -73,11 +75,19 @@ def suppress(tx: Writer, hashed: Collection[str]) -> None:
 
 
 def lift(tx: Writer, name: str, scope: str) -> bool:
-    whole = whole_hashes(tx, name, scope)
-    held = [hashed for hashed in tx.items(shelves.SUPPRESSED) if hashed.startswith(whole)]
+    held = [hashed for whole in whole_hashes(tx, name, scope) for hashed in _starting(tx, whole)]
     tx.put_items(shelves.SUPPRESSED, dict.fromkeys(held))
     rewriting.revise(tx)
     return bool(held)
+
+
+def _starting(tx: Reader, start: str) -> Iterator[str]:
+    """The stored hashes that start so, and go on."""
+    after = start
+    while page := list(tx.items(shelves.SUPPRESSED, after=after, limit=8)):
+        yield from (hashed for hashed in page if hashed.startswith(start))
+        if not (after := page[-1]).startswith(start):
+            return
 
 
 class Suppressed(Forms):
@@ -90,7 +100,10 @@ class Suppressed(Forms):
         self._kinds: dict[str, Kind] = {}
         self._runs: set[str] = set()
         self._lengths: dict[str, set[int]] = defaultdict(set)
-        for entry in (key for key, _ in scanning.items(tx, shelves.SUPPRESSED)) if hashed is None else hashed:
+        self.take_in((key for key, _ in scanning.items(tx, shelves.SUPPRESSED)) if hashed is None else hashed)
+
+    def take_in(self, hashed: Iterable[str]) -> None:
+        for entry in hashed:
             whole, *rest = entry.split(":")
             self._whole.add(whole)
             match rest:
@@ -182,14 +195,38 @@ class Suppressed(Forms):
         return list(map(left_of, rows) if self else rows)
 
 
+class _Read(NamedTuple):
+    head: Head
+    suppressed: Suppressed
+    is_logged: bool
+    """The revision was in the log, and so is not one that its own transaction had made and might undo."""
+
+
 class Known:
     """The suppressed names as a connection last read them, which saves every write a look in the store."""
 
     def __init__(self) -> None:
-        self._held: tuple[tuple[int, str], Suppressed] | None = None
+        self._last: _Read | None = None
 
     def __call__(self, tx: Reader) -> Suppressed:
-        held, stamp = self._held, (tx.head().revision, tx.head().secret)
-        if held is None or held[0] != stamp:
-            held = self._held = stamp, Suppressed(tx)
-        return held[1]
+        last, head = self._last, tx.head()
+        if last is None or last.head.secret != head.secret:
+            last = self._last = _read_all(tx)
+        elif last.head.revision != head.revision:
+            last = self._last = _read_on(tx, last)
+        return last.suppressed
+
+
+def _read_all(tx: Reader) -> _Read:
+    head = tx.head()
+    is_logged = not (head.revision and revisions.since(tx, Mark(head.revision - 1, head.seq)).everything)
+    return _Read(head, Suppressed(tx), is_logged)
+
+
+def _read_on(tx: Reader, last: _Read) -> _Read:
+    """Reads only the names that are new, unless one was lifted."""
+    starts = revisions.since(tx, Mark.of(last.head)).suppressed if last.is_logged else None
+    if starts is None or len(starts) > _MOST_SEEKS:
+        return _read_all(tx)
+    last.suppressed.take_in(hashed for start in starts for hashed in _starting(tx, start))
+    return last._replace(head=tx.head())

@@ -1,4 +1,4 @@
-"""The declarations in force for a reader. They are read from the store once, and kept until one of them changes."""
+"""The declarations in force for a reader. Those of its scopes are read once, and kept until one changes."""
 
 import json
 import threading
@@ -16,7 +16,7 @@ from whilom.engine.schema.schemas import Schema
 
 IS_A_KEY = names.predicate_key(IS_A)
 
-_MOST_TENANTS, _MOST_SETS = 1_000, 256
+_MOST_TENANTS, _MOST_SETS, _MOST_SCOPES = 1_000, 256, 2_000
 
 
 class Judge(Protocol):
@@ -121,20 +121,23 @@ def in_record(record: Record) -> list[Declaration]:
     return found
 
 
-class Stored:
-    """Every declaration record of a tenant, whether or not it counts."""
+def _by_scope(records: Iterable[Record]) -> dict[str, list[Record]]:
+    found: dict[str, list[Record]] = {}
+    for record in records:
+        found.setdefault(record.scope, []).append(record)
+    return found
 
-    def __init__(self, secret: str, records: Iterable[Record]) -> None:
-        self.secret = secret
-        """The tenant's, which tells tenants apart in every store."""
-        self.records: dict[str, list[Record]] = {}
-        """By scope."""
+
+class Stored:
+    """Every declaration record of some scopes, whether or not it counts."""
+
+    def __init__(self, records: Sequence[Record]) -> None:
+        self.records = _by_scope(records)
         self.declarations: dict[str, list[Declaration]] = {}
         """By their record's id."""
         # Many users' scopes may declare the same.
         by_text: dict[str | None, list[Declaration]] = {}
         for record in records:
-            self.records.setdefault(record.scope, []).append(record)
             if record.text not in by_text:
                 by_text[record.text] = in_record(record)
             self.declarations[record.id] = by_text[record.text]
@@ -184,23 +187,65 @@ class Stored:
         return InForce(Schema(reversed(kept)), {key for record in records for key in record.names()})
 
 
-_held: dict[str, Stored] = {}
+class _Tenant:
+    """A tenant's declarations at one moment, for the scopes that were used lately."""
+
+    def __init__(self, secret: str) -> None:
+        self.secret = secret
+        """It tells tenants apart in every store."""
+        self.records: dict[int, list[Record]] = {}
+        """By a scope's hash, like `_seen_from`, since to erase a user who declared nothing doesn't drop this."""
+        self._seen_from: dict[int, Stored] = {}
+        self._together: dict[frozenset[str], Stored] = {}
+        """By the scopes that have any, so that all the users who have none of their own share one."""
+        self._every: Stored | None = None
+
+    def seen_from(self, tx: Reader, scope: str) -> Stored:
+        if (found := self._seen_from.get(hash(scope))) is None:
+            found = self._seen_from[hash(scope)] = self.of(tx, scopes.visible_from(scope))
+        return found
+
+    def of(self, tx: Reader, within: Collection[str] | None) -> Stored:
+        if within is None:
+            self._every = self._every or Stored(tx.records("kind", ["declaration"]))
+            return self._every
+        if max(len(self.records), len(self._seen_from)) > _MOST_SCOPES or len(self._together) > _MOST_SETS:
+            self.records, self._seen_from, self._together = {}, {}, {}
+        records = self._in(tx, within)
+        if (found := self._together.get(declaring := frozenset(record.scope for record in records))) is None:
+            found = self._together[declaring] = Stored(records)
+        return found
+
+    def _in(self, tx: Reader, within: Collection[str]) -> list[Record]:
+        if self._every:
+            return [record for scope in within for record in self._every.records.get(scope, ())]
+        held = self.records
+        if new := [scope for scope in within if hash(scope) not in held]:
+            found = _by_scope(tx.records("kind", ["declaration"], scopes=new))
+            held |= {hash(scope): found.get(scope, []) for scope in new}
+        return [record for scope in within for record in held[hash(scope)]]
+
+
+_held: dict[str, _Tenant] = {}
 """By `Head.declared`."""
 _changing = threading.Lock()
 
 
-def stored(tx: Reader) -> Stored | None:
-    """None if the tenant has never had a declaration."""
-    head = tx.head()
-    if not head.declared:
+def _tenant(tx: Reader) -> _Tenant | None:
+    if not (stamp := tx.head().declared):
         return None
-    if (held := _held.get(head.declared)) is None:
-        held = Stored(head.secret, tx.records("kind", ["declaration"]))
+    if (held := _held.get(stamp)) is None:
+        held = _Tenant(tx.head().secret)
         with _changing:
-            _held[head.declared] = held
+            _held[stamp] = held
             if len(_held) > _MOST_TENANTS:
                 del _held[next(iter(_held))]
     return held
+
+
+def stored(tx: Reader, within: Collection[str] | None = None) -> Stored | None:
+    """At least those of these scopes, or of all. None if the tenant has never had a declaration."""
+    return held.of(tx, within) if (held := _tenant(tx)) else None
 
 
 def forget(secret: str, but: str = "") -> None:
@@ -220,9 +265,9 @@ def note_change(tx: Writer) -> None:
 
 
 def in_force(tx: Reader, judge: Judge, scope: str) -> InForce:
-    return held.in_force(judge, scope) if (held := stored(tx)) else NOTHING
+    return held.seen_from(tx, scope).in_force(judge, scope) if (held := _tenant(tx)) else NOTHING
 
 
 def schema_in_force(tx: Reader, visibility: Judge) -> Schema:
-    """What is declared for a reader. It costs no query unless a declaration has changed."""
+    """What is declared for a reader. It seldom costs a query."""
     return in_force(tx, visibility, visibility.view.scope).schema

@@ -80,25 +80,26 @@ def claims_touched(
     These change the stored edges of their own and narrower scopes. For their readers they change `wider` ones too.
     """
     claims: dict[int, Record] = {}
-    joined: dict[str, set[str]] = {}
+    joining: dict[str, list[Record]] = {}
     for record in changed:
         if record.kind == "claim":
             claims[record.seq] = record
-        elif record.kind == "alias":
-            joined.setdefault(record.scope, set()).update((record.subject_key, record.object_key))
-        elif record.kind == "declaration":
-            joined.setdefault(record.scope, set()).update(_declared_in(tx, record))
-    for scope, keys in joined.items():
+        elif record.kind in ("alias", "declaration"):
+            joining.setdefault(record.scope, []).append(record)
+    for scope, records in joining.items():
         within = (visibility or Visibility()).view.scopes if wider else scanning.around(tx, scope)
+        keys = {key for record in records for key in _joined_by(tx, record, within)}
         named = claims_naming(tx, keys, scope, visibility, within)
         claims |= {claim.seq: claim for claim in named if wider or scopes.covers(claim.scope, scope)}
     return list(claims.values())
 
 
-def _declared_in(tx: Reader, record: Record) -> set[str]:
-    """The keys of its predicates' names, before or after any cut."""
+def _joined_by(tx: Reader, record: Record, within: Collection[str] | None) -> set[str]:
+    """The keys of an alias's names, or those of a declaration's predicates before or after any cut."""
+    if record.kind == "alias":
+        return {record.subject_key, record.object_key}
     versions = [*declared.in_record(words.whole(record))]
-    if held := declared.stored(tx):
+    if held := declared.stored(tx, within and {*within, record.scope}):
         versions += held.declarations.get(record.id, ())
     keys = {names.predicate_key(name) for one in versions for name in one.all_names}
     if declared.IS_A_KEY in keys and held:
@@ -118,7 +119,7 @@ def claims_naming(
     A claim names the types that its predicate is declared with.
     """
     aliases = Aliases(tx, visibility or Visibility(), within, near=scope)
-    held, found, new = declared.stored(tx), set[str](), set(keys)
+    held, found, new = declared.stored(tx, within), set[str](), set(keys)
     while new:
         aliases.learn(new)
         found.update(member for key in new for member in aliases.members(key))

@@ -29,7 +29,7 @@ def by(finder: Finder, changed: Collection[Record]) -> Affected:
     if joined := _joined(finder, [record for record in changed if record.kind == "alias"]):
         scopes = finder.visibility.view.scopes
         # A declared type is the value of facts whose claims don't name it.
-        if (held := declared.stored(finder.tx)) and not joined.isdisjoint(held.types):
+        if (held := declared.stored(finder.tx, scopes)) and not joined.isdisjoint(held.types):
             return everything(finder)
         naming = finder.tx.records("name", joined, scopes=scopes)
         claims += [record for record in naming if record.kind == "claim" and finder.visibility.view.sees(record.scope)]

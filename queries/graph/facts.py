@@ -49,7 +49,7 @@ class Finder:
         self._aliases = (
             Aliases(tx, visibility, None) if self._scopes is None else self.slots.aliases(visibility.view.scope)
         )
-        self._declared = held = declared.stored(tx)
+        self._declared = held = declared.stored(tx, self._scopes)
         self.links = bool(held and held.links)
         """A claim may show in another slot than the one that it names."""
         self.mixed = bool(held and held.scoped and self._scopes is None)

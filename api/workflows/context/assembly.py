@@ -5,6 +5,7 @@ from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
+from whilom.engine.bookkeeping.revisions import Mark
 from whilom.engine.ledger.ledger import Caller
 from whilom.engine.model import limits
 from whilom.engine.model.errors import ModelError
@@ -57,8 +58,8 @@ class _Assembly:
         self._tokenizer, self._count = connection.models.tokenizer()
         self._notes: list[str] = []
         self._summarised = False
-        self._revision, self._session, self._blocks = connection.read(
-            caller, None, lambda tx, now: (tx.head().revision, self._load(tx), Blocks(tx, caller.view).all())
+        self._mark, self._session, self._blocks = connection.read(
+            caller, None, lambda tx, now: (Mark.of(tx.head()), self._load(tx), Blocks(tx, caller.view).all())
         )
         self._window = Window(self._session, self._count)
         self._question, self._asker = self._asked()
@@ -85,7 +86,7 @@ class _Assembly:
             if room <= 0:
                 raise ModelError("The tokenizer counts more tokens in an empty context than the budget. Check it.")
             room -= max(size - budget, budget - room)
-        memories.note(self._connection, self._caller, self._session, context.memories, self._revision, context.answer)
+        memories.note(self._connection, self._caller, self._session, context.memories, self._mark, context.answer)
         return context
 
     def _within(self, room: int) -> Context:

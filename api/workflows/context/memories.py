@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import get_args
 
+from whilom.engine.bookkeeping.revisions import Mark
 from whilom.engine.ledger.ledger import Caller, Ledger
 from whilom.engine.model import limits
 from whilom.engine.model.kinds import SHOWN
 from whilom.engine.recall.results import GraphAnswer, Recall, RecallItem, RecallKind
 from whilom.engine.timeline.visibility import Visibility
 from whilom.runtime.connection import Connection
-from whilom.runtime.retrying import ErasedMeanwhile, check_nothing_erased, retry_after_erasures
+from whilom.runtime.retrying import ErasedMeanwhile, check_not_erased, is_erased, retry_after_erasures
 from whilom.workflows.context.session import Session
 
 
@@ -50,11 +51,11 @@ def noted(connection: Connection, caller: Caller, session: str, recall: Callable
     """Calls `recall`, and notes in the session which items it gave."""
 
     def attempt() -> Recall:
-        revision, loaded = connection.read(
-            caller, None, lambda tx, now: (tx.head().revision, Session(tx, session, caller.view))
+        mark, loaded = connection.read(
+            caller, None, lambda tx, now: (Mark.of(tx.head()), Session(tx, session, caller.view))
         )
         answer = recall()
-        note(connection, caller, loaded, answer.items, revision, answer.answer)
+        note(connection, caller, loaded, answer.items, mark, answer.answer)
         return answer
 
     return retry_after_erasures(attempt, "the tenant during this recall")
@@ -72,20 +73,20 @@ def note(
     caller: Caller,
     session: Session,
     items: Sequence[RecallItem],
-    revision: int,
+    mark: Mark,
     answer: GraphAnswer | None = None,
 ) -> None:
-    """Notes that the session was shown these items. Raises `ErasedMeanwhile` after any erasure since `revision`."""
+    """Notes that the session was shown these items. Raises `ErasedMeanwhile` after an erasure in view since `mark`."""
     known = {record.id for record in session.records}
     known.update(id for marker in session.working(SHOWN) for id in marker.sources)
     markers = [session.draft(SHOWN, [id]) for id in dict.fromkeys(_ids(items, answer)) if id not in known]
 
     def work(ledger: Ledger) -> bool:
-        if unchanged := ledger.tx.head().revision == revision:
+        if unchanged := not is_erased(mark, caller.view.scopes, ledger.tx):
             ledger.write(markers)
         return unchanged
 
     if not markers:
-        connection.read(caller, None, partial(check_nothing_erased, revision))
+        connection.read(caller, None, partial(check_not_erased, mark, caller.view.scopes))
     elif not connection.write(caller, "context", work):
         raise ErasedMeanwhile

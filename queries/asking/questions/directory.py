@@ -7,9 +7,11 @@ store.
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from whilom.engine.model import scopes, values, words
+from whilom.engine.bookkeeping import revisions
+from whilom.engine.bookkeeping.revisions import Mark, Touched
+from whilom.engine.model import values, words
 from whilom.engine.model.records import Record
 from whilom.engine.model.scopes import View
 from whilom.engine.ports import scanning
@@ -19,6 +21,7 @@ from whilom.queries.asking.graph import Way
 from whilom.queries.asking.questions.english import STOP
 
 _LONGEST_NAME, _MANY = 300, 1_000
+_MOST_SCOPES, _MOST_ENTRIES = 500, 500_000
 _ASIDE = re.compile(r"(?<=\S)\s*\(.*\)\s*$")
 
 
@@ -31,96 +34,193 @@ def core_words(name: str) -> tuple[str, ...]:
     return name_words(_ASIDE.sub("", name) if name.endswith(")") else name)
 
 
+class _Entry(NamedTuple):
+    """What the directory has of one record."""
+
+    scope: str
+    kind: str
+    predicate: str
+    names: tuple[str, ...]
+
+    @classmethod
+    def of(cls, record: Record) -> "_Entry | None":
+        if record.kind == "claim" or (record.kind == "alias" and record.op == "entity"):
+            return cls(record.scope, record.kind, record.predicate_key, (record.subject_key, record.object_key))
+        return cls(record.scope, record.kind, "", tuple(record.names())) if record.kind == "declaration" else None
+
+
 class _Book:
-    """The names in one scope. One thread may add to it while others read, so they read only by copying."""
+    """The names in one scope. One thread may change it while others read, so they read only by copying."""
 
     def __init__(self) -> None:
+        self.entries = 0
         self.ways: dict[str, dict[Way, int]] = {}
-        self.by_word: dict[str, set[str]] = defaultdict(set)
-        self.by_words: dict[tuple[str, ...], set[str]] = defaultdict(set)
-        self.predicates: Counter[str] = Counter()
+        self.by_word: dict[str, set[str]] = {}
+        self.by_words: dict[tuple[str, ...], set[str]] = {}
+        self.predicates: dict[str, int] = {}
+        self._uses: dict[str, int] = {}
 
-    def add(self, record: Record, ways: tuple[Way, Way]) -> None:
-        is_claim = record.kind == "claim"
-        if is_claim:
-            self.predicates[record.predicate_key] += 1
-        for key, way in zip((record.subject_key, record.object_key), ways, strict=True):
-            if key and values.is_entity(key):
-                if key not in self.ways:
-                    self._enter(key)
-                if is_claim:
-                    self.ways[key][way] += 1
-
-    def add_types(self, keys: Iterable[str]) -> None:
-        """A declared type gives facts that no claim states, and there may be any number of them."""
-        for key in keys:
+    def count(self, entry: _Entry, step: int) -> None:
+        """A `step` of 1 adds the entry, and one of -1 takes it out again."""
+        self.entries += step
+        if entry.kind == "claim":
+            _change(self.predicates, entry.predicate, step)
+        for place, key in enumerate(entry.names):
+            if not (key and values.is_entity(key)):
+                continue
             if key not in self.ways:
                 self._enter(key)
-            self.ways[key][Way(IS_A_KEY, True)] += _MANY
+            if entry.kind == "claim":
+                _change(self.ways[key], Way(entry.predicate, place == 1), step)
+            elif entry.kind == "declaration":
+                # A declared type gives facts that no claim states, and there may be any number of them.
+                _change(self.ways[key], Way(IS_A_KEY, True), step * _MANY)
+            if not _change(self._uses, key, step):
+                self._strike(key)
 
     def _enter(self, key: str) -> None:
-        self.ways[key] = defaultdict(int)
+        self.ways[key] = {}
+        for index, form in self._forms(key):
+            index.setdefault(form, set()).add(key)
+
+    def _strike(self, key: str) -> None:
+        del self.ways[key]
+        for index, form in self._forms(key):
+            index[form].remove(key)
+            if not index[form]:
+                del index[form]
+
+    def _forms(self, key: str) -> list[tuple[dict[Any, set[str]], object]]:
+        """Each index with what the name is found by there."""
         name = key[2:_LONGEST_NAME]
         whole = name_words(name)
-        for word in whole:
-            self.by_word[word].add(key)
-        for form in {whole, core_words(name) if name.endswith(")") else whole}:
-            self.by_words[form].add(key)
+        forms = {whole, core_words(name) if name.endswith(")") else whole}
         if 1 < len(whole) < 8 and all(map(str.isalpha, whole)):
-            for initials in {"".join(word[0] for word in whole if word not in skipped) for skipped in ((), STOP)}:
-                self.by_words["", initials].add(key)
+            forms.update(("", "".join(word[0] for word in whole if word not in skipped)) for skipped in ((), STOP))
+        return [*((self.by_word, word) for word in set(whole)), *((self.by_words, form) for form in forms)]
+
+
+def _change(counts: dict[Any, int], key: object, step: int) -> int:
+    counts[key] = count = counts.get(key, 0) + step
+    if not count:
+        del counts[key]
+    return count
+
+
+class _Part:
+    """What has been read for one scope, or for the views that read across scopes."""
+
+    def __init__(self) -> None:
+        self.mark = Mark()
+        self.read_to = 0
+        """It has the records up to this one, as they were at `mark`."""
+        self.books: dict[str, _Book] = defaultdict(_Book)
+        self.entries: dict[int, _Entry] = {}
+        self.due: set[int] = set()
+        """Records that were taken out for an erasure, which may have left some of them."""
+
+    def add(self, record: Record) -> None:
+        if entry := _Entry.of(record):
+            self.entries[record.seq] = entry
+            self.books[entry.scope].count(entry, 1)
+
+    def remove(self, seqs: Iterable[int]) -> None:
+        for seq in seqs:
+            if entry := self.entries.pop(seq, None):
+                self.due.add(seq)
+                self.books[entry.scope].count(entry, -1)
+                if not self.books[entry.scope].entries:
+                    del self.books[entry.scope]
 
 
 class Page(NamedTuple):
-    """All the records of one scope, or of every scope with None, from where the directory had got to up to `seq`."""
+    """What one scope has, or every scope with None, beyond what the directory had."""
 
     scope: str | None
+    part: _Part
+    stale: set[int]
+    """The records to take out. Those that are left of them are among `records`."""
     records: list[Record]
-    seq: int
+    mark: Mark
+    read_to: int
+
+
+class Wanted(NamedTuple):
+    """How far the directory has got with a scope."""
+
+    scope: str | None
+    part: _Part
+    mark: Mark
+    read_to: int
+    due: set[int]
+
+    def read(self, tx: Reader) -> Page:
+        head, within = tx.head(), _within(self.scope)
+        is_revised = self.read_to and self.mark.revision != head.revision
+        touched = revisions.since(tx, self.mark) if is_revised else revisions.NOTHING
+        if (erased := _erased(touched, self.scope)) is None:
+            return Wanted(self.scope, _Part(), Mark(), 0, set()).read(tx)
+        stale, after = {seq for seq in erased | self.due if seq <= self.read_to}, self.read_to
+        left = [record for record in tx.records("seq", stale) if self.scope in (None, record.scope)] if stale else []
+        new = tx.records("all", scopes=within, after=after, limit=scanning.PAGE) if after < head.seq else []
+        read_to = new[-1].seq if len(new) == scanning.PAGE else head.seq
+        return Page(self.scope, self.part, stale, left + new, Mark.of(head), read_to)
+
+
+def _within(scope: str | None) -> list[str] | None:
+    return None if scope is None else [scope]
+
+
+def _erased(touched: Touched, scope: str | None) -> set[int] | None:
+    return touched.records(_within(scope)) if touched.erased(_within(scope)) else set()
 
 
 class Directory:
-    """It has only the scopes that have been asked from, so one user's question doesn't read what others hold."""
+    """It has only the scopes that were asked from lately, so one user's question doesn't read what others hold."""
 
     def __init__(self) -> None:
-        self.revision: int | None = None
-        self._books: dict[str, _Book] = {}
-        self._ways: dict[str, tuple[Way, Way]] = {}
-        self._read_to: dict[str | None, int] = {}
+        self._parts: dict[str | None, _Part] = {}
+        """The latest is last."""
 
-    def _seq(self, scope: str | None) -> int:
-        return max(self._read_to.get(scope, 0), self._read_to.get(None, 0))
-
-    def next_pages(self, tx: Reader, view: View) -> list[Page]:
-        latest = tx.head().seq
-        wanted: Sequence[str | None] = view.scopes or [None]
-        return [_page(tx, scope, after, latest) for scope in wanted if (after := self._seq(scope)) < latest]
+    def wanted(self, view: View) -> list[Wanted]:
+        parts = {scope: self._parts.get(scope) or _Part() for scope in _scopes(view)}
+        return [Wanted(scope, part, part.mark, part.read_to, set(part.due)) for scope, part in parts.items()]
 
     def add(self, page: Page) -> None:
+        part = page.part
+        self._parts.pop(page.scope, None)
+        part.remove(page.stale)
+        part.due -= page.stale
         for record in page.records:
-            if record.seq > self._seq(record.scope):
-                self._add(record)
-        self._read_to[page.scope] = page.seq
+            part.add(record)
+        part.mark, part.read_to = page.mark, page.read_to
+        self._parts[page.scope] = part
 
-    def _add(self, record: Record) -> None:
-        if record.kind == "claim" or (record.kind == "alias" and record.op == "entity"):
-            key = record.predicate_key
-            ways = self._ways.get(key) or self._ways.setdefault(key, (Way(key, False), Way(key, True)))
-            (self._books.get(record.scope) or self._books.setdefault(record.scope, _Book())).add(record, ways)
-        elif record.kind == "declaration":
-            self._books.setdefault(record.scope, _Book()).add_types(filter(values.is_entity, record.names()))
+    def forget(self, touched: Touched) -> None:
+        """Takes out what an erasure changed, without reading the store."""
+        for scope, part in list(self._parts.items()):
+            if (seqs := _erased(touched, scope)) is not None:
+                part.remove(seqs)
+            if seqs is None or (seqs and not part.entries):
+                del self._parts[scope]
 
-    def seen_from(self, view: View) -> "Listing":
-        seen = filter(view.sees, list(self._books)) if view.scopes is None else view.scopes
-        return Listing([self._books[scope] for scope in seen if scope in self._books])
+    def seen_from(self, view: View, seq: int) -> "Listing | None":
+        """None until the view's scopes have been read up to `seq`."""
+        parts = [part for scope in _scopes(view) if (part := self._parts.get(scope)) and not part.due]
+        if sum(part.read_to == seq for part in parts) < len(_scopes(view)):
+            return None
+        self._make_room(but=len(parts))
+        return Listing([book for part in parts for scope, book in part.books.items() if view.sees(scope)])
+
+    def _make_room(self, but: int) -> None:
+        """Drops the parts that were used longest ago, and never the last `but`."""
+        entries = sum(len(part.entries) for part in self._parts.values())
+        while len(self._parts) > but and (len(self._parts) > _MOST_SCOPES or entries > _MOST_ENTRIES):
+            entries -= len(self._parts.pop(next(iter(self._parts))).entries)
 
 
-def _page(tx: Reader, scope: str | None, after: int, latest: int) -> Page:
-    """A scope's labels are indexed as words, which finds its records without passing over the others."""
-    labels = words.terms(" ".join(scopes.decode(scope).values())) if scope and latest - after > scanning.PAGE else set()
-    within = None if scope is None else [scope]
-    records = tx.records("words" if labels else "all", sorted(labels), scopes=within, after=after, limit=scanning.PAGE)
-    return Page(scope, records, records[-1].seq if len(records) == scanning.PAGE else latest)
+def _scopes(view: View) -> Sequence[str | None]:
+    return view.scopes or [None]
 
 
 class Listing:
@@ -134,11 +234,11 @@ class Listing:
 
     def with_word(self, word: str) -> set[str]:
         """Don't change or loop over the result, which may be the directory's own set."""
-        found = [book.by_word[word] for book in self._books if word in book.by_word]
+        found = [keys for book in self._books if (keys := book.by_word.get(word))]
         return found[0] if len(found) == 1 else set().union(*found)
 
     def called(self, form: tuple[str, ...]) -> set[str]:
-        return set().union(*(book.by_words[form] for book in self._books if form in book.by_words))
+        return set().union(*(book.by_words.get(form, ()) for book in self._books))
 
     def with_initials(self, initials: str) -> set[str]:
         return self.called(("", initials))
