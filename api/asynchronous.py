@@ -14,6 +14,7 @@ from whilom.memory import memory
 from whilom.memory.conversations import Conversation
 from whilom.memory.memory import Memory
 from whilom.memory.writes import Batch, Verbs
+from whilom.runtime import threads
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -31,7 +32,7 @@ class _Twin(Generic[Sync]):
 def _awaited(method: Callable[Concatenate[Any, P], R]) -> Callable[Concatenate[Any, P], Coroutine[Any, Any, R]]:
     @wraps(method)
     async def call(self: _Twin[Any], /, *args: P.args, **kwargs: P.kwargs) -> R:
-        return await asyncio.to_thread(_bound(self, method), *args, **kwargs)
+        return await threads.run(_lane(method), _bound(self, method), *args, **kwargs)
 
     return call
 
@@ -39,8 +40,8 @@ def _awaited(method: Callable[Concatenate[Any, P], R]) -> Callable[Concatenate[A
 def _streamed(method: Callable[Concatenate[Any, P], Iterator[R]]) -> Callable[Concatenate[Any, P], AsyncIterator[R]]:
     @wraps(method)
     async def call(self: _Twin[Any], /, *args: P.args, **kwargs: P.kwargs) -> AsyncIterator[R]:
-        items = await asyncio.to_thread(_bound(self, method), *args, **kwargs)
-        while some := await asyncio.to_thread(lambda: list(islice(items, _ITEMS_PER_HOP))):
+        items = await threads.run(_lane(method), _bound(self, method), *args, **kwargs)
+        while some := await threads.run(_lane(method), lambda: list(islice(items, _ITEMS_PER_HOP))):
             for item in some:
                 yield item
 
@@ -61,6 +62,10 @@ def _opened(open: Callable[P, Memory]) -> "Callable[P, Coroutine[Any, Any, Async
         return AsyncMemory(await asyncio.to_thread(open, *args, **kwargs))
 
     return call
+
+
+def _lane(method: Callable[..., object]) -> threads.Lane | None:
+    return "read" if method.__name__ in threads.ONLY_READ and method is not Conversation.recall else None
 
 
 def _bound(twin: _Twin[Any], method: Callable[..., R]) -> Callable[..., R]:

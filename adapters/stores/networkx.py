@@ -152,6 +152,9 @@ class _Tenant:
         found = sorted(key for key in (items if keys is None else keys) if key > after and key in items)
         return {key: items[key] for key in found[:limit]}
 
+    def expect(self, drafts: Sequence[Record]) -> None:
+        """A read costs no more later."""
+
     def put_head(self, head: Head) -> None:
         self.undo.append(partial(setattr, self, "_head", self._head))
         self._head = head
@@ -289,6 +292,8 @@ def _entries(record: Record) -> Iterator[tuple[str, object]]:
 
 
 class NetworkxStore:
+    timeout = None
+
     def __init__(self) -> None:
         self._lock = threading.RLock()
         self._tenants: dict[str, _Tenant] | None = {}

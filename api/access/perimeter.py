@@ -1,6 +1,5 @@
 """ASGI middleware that checks a request's host, origin, token, rate and size before an app sees it."""
 
-import asyncio
 import json
 import math
 import re
@@ -13,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 from whilom.access.grants import AuthenticationError, Grant
 from whilom.access.pool import Pool
 from whilom.engine.model.errors import StoreError
+from whilom.runtime import threads
 
 Message = MutableMapping[str, Any]
 Receive = Callable[[], Awaitable[Message]]
@@ -129,7 +129,8 @@ class Perimeter:
     async def _authenticated(self, scope: Message) -> Grant:
         scheme, _, token = _header(scope, b"authorization").partition(" ")
         try:
-            return await asyncio.to_thread(self._pool.authenticate, token.strip() if scheme.lower() == "bearer" else "")
+            secret = token.strip() if scheme.lower() == "bearer" else ""
+            return await threads.run("check", self._pool.authenticate, secret)
         except AuthenticationError as error:
             raise _Refusal(401, "AuthenticationError", str(error), {"www-authenticate": "Bearer"}) from None
         except StoreError:

@@ -21,6 +21,7 @@ from whilom.memory.writes import Submitting
 from whilom.runtime import arguments as checks
 from whilom.runtime import writing
 from whilom.runtime.connection import Connection, Viewpoint
+from whilom.runtime.shared_commits import Short
 from whilom.workflows.context import assembly, lineage, memories, scratchpad, tools, turns
 from whilom.workflows.context.blocks import Blocks, Edit
 from whilom.workflows.context.results import (
@@ -91,7 +92,7 @@ class Conversation(Viewpoint):
         blank = self._blank(provenance) if role == "user" else drafts.blank("episode", self._view.scope, provenance)
         draft = drafts.prose(blank._replace(sources=self._ids(blank.sources)), text, at, None)
         store = partial(turns.store, self.session, draft, text, by_assistant=role == "assistant")
-        return self._write("remember", lambda ledger: writing.report(store(ledger)))
+        return self._write("remember", Short(lambda ledger: writing.report(store(ledger))))
 
     def tool_result(
         self,

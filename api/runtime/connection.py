@@ -33,6 +33,7 @@ from whilom.runtime.llm import Language
 from whilom.runtime.meter import Meter
 from whilom.runtime.models import Models
 from whilom.runtime.read_log import ReadLog
+from whilom.runtime.shared_commits import SharedCommits, Short
 
 Clock = Callable[[], times.Time]
 Location = str | os.PathLike[str]
@@ -143,6 +144,7 @@ class Connection:
         """The retention that was last set through this connection, and so is known not to be forged."""
         self._caches: dict[object, Any] = {}
         self._suppressed = Known()
+        self._commits = SharedCommits(store, tenant)
         self._mark = Mark()
         self._secret = ""
         self._exists = False
@@ -216,7 +218,10 @@ class Connection:
     def write(
         self, caller: Caller, action: str, work: Callable[[Ledger], T], *, guard: Callable[[], Guard] | None = None
     ) -> T:
-        """Runs `work` in one transaction, and logs it. A transaction may be retried, so each try makes its `guard`."""
+        """Runs `work` in one transaction, and logs it. A transaction may be retried, so each try makes its `guard`.
+
+        `Short` work may share its transaction with other callers', and run in another thread.
+        """
 
         def transaction(tx: Writer) -> tuple[T, _News]:
             clock = self.now()
@@ -230,7 +235,10 @@ class Connection:
             audit.append(tx, [Event(ledger.now, caller.actor, action, ledger.written, disclosed, ledger.detail)])
             return result, self._news(tx)
 
-        result, news = self._upgraded(self.store.write, transaction)
+        if isinstance(work, Short) and self.store.timeout is not None:
+            result, news = self._upgraded(lambda _, it: self._commits.write(it, work.drafts), transaction)
+        else:
+            result, news = self._upgraded(self.store.write, transaction)
         self._noticed(news)
         return result
 

@@ -12,12 +12,20 @@ from whilom.engine.model import names, records, scopes, times, trust, turns
 from whilom.engine.model.results import Fact, WriteReport
 from whilom.engine.naming import resolving
 from whilom.engine.naming.resolving import Resolver
+from whilom.engine.naming.sieve import Sieve
+from whilom.engine.timeline.declared import schema_in_force
 from whilom.engine.timeline.spelling import OwnSpelling
 from whilom.engine.timeline.visibility import PLAIN, Visibility
 from whilom.queries.graph import effects
 from whilom.runtime.connection import Connection
+from whilom.runtime.shared_commits import Short
 
 _MOST_NAMES = 100_000
+_FEW_DRAFTS = 20
+_SHORT_KINDS = ("claim", "episode", "note", "procedure")
+
+_Firsts = dict[str, records.Record]
+"""For each name's key, the first record of a write to have it."""
 
 
 class Committed(NamedTuple):
@@ -35,6 +43,7 @@ class _UsedNames:
 
     def __init__(self, connection: Connection) -> None:
         self._hashes: set[int] = set()
+        self.sieve = Sieve()
 
     def among(self, view: scopes.View, keys: Iterable[str]) -> set[str]:
         own = hash(view)
@@ -43,14 +52,15 @@ class _UsedNames:
     def note(self, view: scopes.View, written: Iterable[Written]) -> None:
         own = hash(view)
         for record in (one.record for one in written):
+            self.sieve.committed = max(self.sieve.committed, record.seq)
             if record.kind == "retraction" or len(self._hashes) > _MOST_NAMES:
-                self.drop()
+                self._hashes = set()
             elif record.kind == "claim" and record.scope == view.scope and PLAIN.counts(record):
                 keys = record.subject_key, record.predicate_key, record.object_key
                 self._hashes.update([hash((own, key)) for key in keys])
 
     def drop(self, touched: Touched = EVERYTHING) -> None:
-        self._hashes = set()
+        self._hashes, self.sieve = set(), Sieve()
 
     close = drop
 
@@ -60,28 +70,41 @@ def commit(
 ) -> Committed:
     """Stores the drafts in one transaction. Those whose ids are `queued` are also queued for extraction."""
     used = connection.cache(_UsedNames)
-    committed = connection.write(caller, action, partial(_stored, drafted, queued, used))
+    work = partial(_stored, drafted, queued, used)
+    is_short = len(drafted) <= _FEW_DRAFTS and all(draft.kind in _SHORT_KINDS for draft in drafted)
+    committed = connection.write(caller, action, Short(work, drafted) if is_short else work)
     used.note(caller.view, committed.written)
     return committed
 
 
 def _stored(drafted: Sequence[records.Record], queued: Collection[str], used: _UsedNames, ledger: Ledger) -> Committed:
+    before, sieve = ledger.tx.head(), used.sieve
     written = ledger.write(drafted)
+    sieve.follow(before, ledger.tx.head(), [one.record for one in written if not one.duplicate])
     if ids := [one.record.id for draft, one in zip(drafted, written, strict=True) if draft.id in queued]:
         # As they now stand: a later write of the batch may have retracted one.
         jobs.enqueue(ledger.tx, list(filter(turns.is_live, ledger.tx.records("id", ids))))
     added, removed = changed(ledger)
-    return Committed(_with_similar(ledger, written, removed, used) if ledger.reports_facts else written, added, removed)
+    if ledger.reports_facts and (doubtful := _doubtful(ledger, written, removed, used)):
+        written = _with_similar(ledger, written, doubtful, sieve)
+    return Committed(written, added, removed)
 
 
-def _with_similar(ledger: Ledger, written: list[Written], removed: Sequence[Fact], used: _UsedNames) -> list[Written]:
+def _doubtful(ledger: Ledger, written: list[Written], removed: Sequence[Fact], used: _UsedNames) -> _Firsts:
+    """The names that may be new."""
     firsts = resolving.first_uses(one.record for one in written if not one.duplicate)
     known = used.among(ledger.view, firsts)
     # The names of a fact that has changed were there before.
     for fact in removed if len(known) < len(firsts) else ():
         known.update((names.entity_key(fact.subject), names.predicate_key(fact.predicate)))
-    if not (doubtful := {key: record for key, record in firsts.items() if key not in known}):
-        return written
+    return {key: record for key, record in firsts.items() if key not in known}
+
+
+def _with_similar(ledger: Ledger, written: list[Written], doubtful: _Firsts, sieve: Sieve) -> list[Written]:
+    if ledger.view.scopes is not None:
+        declared = schema_in_force(ledger.tx, Visibility(ledger.view))
+        if not (doubtful := sieve.sift(ledger.tx, ledger.view.scopes, doubtful, declared)):
+            return written
     found = Resolver(ledger.tx, Visibility(ledger.view)).of_writes(doubtful)
     return [one._replace(similar=found.get(one.record.id, ())) for one in written] if found else written
 

@@ -22,6 +22,7 @@ from whilom.engine.bookkeeping.usage import Usage
 from whilom.engine.model.errors import InputError, WhilomError
 from whilom.memory.memory import Memory
 from whilom.queries.saved import SavedQuery
+from whilom.runtime import threads
 from whilom.server import failures, indirect, wire
 from whilom.server.answers import Download, Items, Value
 from whilom.server.observing import Metrics, Observed
@@ -111,33 +112,35 @@ def _router() -> APIRouter:
         return permissions(grant_of(request.scope))
 
     @router.get("/v1/saved_queries", dependencies=guarded, tags=["any role"])
-    def saved_queries() -> Items[SavedQuery]:
+    async def saved_queries() -> Items[SavedQuery]:
         """The queries that the route cypher runs by name."""
         return Items[SavedQuery](items=list(whilom.saved_queries().values()), cursor=None)
 
     @router.post("/v1/needs_recall", dependencies=guarded, tags=["any role"])
-    def needs_recall(body: NeedsRecallArguments) -> Value[bool]:
+    async def needs_recall(body: NeedsRecallArguments) -> Value[bool]:
         """False for greetings, thanks, acknowledgements and navigation, in English."""
-        return Value[bool](value=whilom.needs_recall(body.message))
+        return Value[bool](value=await threads.run("read", whilom.needs_recall, body.message))
 
     @router.post("/v1/cost", dependencies=guarded, tags=["any role"])
-    def cost(body: CostArguments) -> Worksheet:
+    async def cost(body: CostArguments) -> Worksheet:
         """Prices the answer of the route usage, or a supposed workload."""
         workload = body.workload.model_dump(exclude_unset=True) if body.workload else {}
         try:
-            return whilom.cost(body.usage, rates=body.rates, clamp_kb=body.clamp_kb, **workload)
+            return await threads.run(
+                "read", whilom.cost, body.usage, rates=body.rates, clamp_kb=body.clamp_kb, **workload
+            )
         except ArithmeticError:
             raise InputError("These numbers can't be priced. Send usage back as it was given.") from None
 
     @router.head("/health", include_in_schema=False)
     @router.get("/health", tags=["operations"])
-    def health(request: Request) -> Value[str]:
+    async def health(request: Request) -> Value[str]:
         """Whether the store answers. It needs no token."""
-        request.app.state.pool.ping()
+        await threads.run("check", request.app.state.pool.ping)
         return Value[str](value="ok")
 
     @router.get("/metrics", dependencies=guarded, tags=["operations"], response_class=_Text)
-    def metrics(request: Request) -> Response:
+    async def metrics(request: Request) -> Response:
         """Prometheus metrics. They count every tenant's requests, so they are for an analyst of the server's own."""
         grant = grant_of(request.scope)
         grant.require("analyst", "/metrics", tenant_wide=True)
@@ -174,11 +177,16 @@ def _route(router: APIRouter, operation: Operation, guarded: list[Any]) -> None:
     async def allowed(request: Request) -> None:
         grant_of(request.scope).check(operation.name)
 
-    def endpoint(request: Request, body: wire.Body) -> Response:
+    def respond(request: Request, body: wire.Body) -> Response:
         answer = operation.run(request.app.state.pool, grant_of(request.scope), body or operation.body())
         if isinstance(answer, Download):
             return _File(answer)
         return Response(answer.model_dump_json(), media_type="application/json")
+
+    async def endpoint(request: Request, body: wire.Body) -> Response:
+        if operation.name in threads.ONLY_READ or operation.rule.roles == ("read",):
+            return await threads.run("read", respond, request, body)
+        return await run_in_threadpool(respond, request, body)
 
     endpoint.__annotations__["body"] = operation.body
     if not any(field.is_required() for field in operation.body.model_fields.values()):

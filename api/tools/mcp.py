@@ -8,6 +8,7 @@ from typing import Any, cast
 
 import whilom
 from whilom.access import Perimeter, Pool, grant_of
+from whilom.runtime import threads
 from whilom.runtime.extras import needing
 from whilom.tools import handshake, schemas, surrogates
 from whilom.tools.definition import Json, Tool
@@ -32,7 +33,7 @@ def server(toolbox_for: Callable[[Context], Toolbox]) -> Server[Any]:
 
     async def list_tools(context: Context, params: object) -> types.ListToolsResult:
         # The descriptions are read from the store.
-        listed = await asyncio.to_thread(definitions, toolbox_for(context))
+        listed = await threads.run("read", definitions, toolbox_for(context))
         return types.ListToolsResult(tools=[_listed(*definition) for definition in listed])
 
     async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:

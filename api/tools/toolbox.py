@@ -1,6 +1,5 @@
 """The tools that one grant has, and the dispatcher."""
 
-import asyncio
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -17,7 +16,7 @@ from whilom.engine.model.scopes import ANY
 from whilom.engine.model.trust import Trust
 from whilom.memory.memory import Memory
 from whilom.queries.graph import cleared
-from whilom.runtime import arguments
+from whilom.runtime import arguments, threads
 from whilom.runtime.handle import Handle
 from whilom.tools import (
     asking,
@@ -100,7 +99,8 @@ class Toolbox:
         return ToolResult(text=quoting.as_json(data), data=data, is_error=False)
 
     async def acall(self, name: str, arguments: object = None) -> ToolResult:
-        return await asyncio.to_thread(self.call, name, arguments)
+        only_reads = any(tool.tool == name and tool.effect == "reads" for tool in self._offered)
+        return await threads.run("read" if only_reads else None, self.call, name, arguments)
 
     def _tool(self, name: object) -> type[Tool]:
         if isinstance(name, str) and name in self._tools:

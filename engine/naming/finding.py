@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator
 from string import ascii_lowercase
 from typing import NamedTuple
 
-from whilom.engine.model import names, scopes, values, words
+from whilom.engine.model import names, values, words
 from whilom.engine.model.records import Name, Record
 from whilom.engine.model.times import OPEN
 from whilom.engine.naming import likeness, predicates
@@ -101,12 +101,9 @@ class NameFinder:
         return found
 
     def _may_name(self, name: Name, first: Record | None) -> Iterator[Record]:
-        """The cheapest first. The last lookup passes over every user's records of a name such as "user"."""
-        view = self._visibility.view
+        """The cheapest first."""
         yield from [first] if first else []
-        if view.scope != scopes.SHARED and values.is_entity(name.key):
-            yield from self._with_words([name.spelling[:_LONGEST_NAME]], view.scope, _QUICK.records)
-        yield from scanning.naming(self._tx, [name.key], view.scopes)
+        yield from scanning.naming(self._tx, [name.key], self._visibility.view.scopes)
 
     def _variants(self, own: likeness.Parsed) -> set[str]:
         """The keys of the likeliest other spellings."""
@@ -127,9 +124,7 @@ class NameFinder:
                 yield from self._with_words([word, *numbers], scope, self._reach.records)
 
     def _with_words(self, sought: list[str], scope: str | None, limit: int) -> list[Record]:
-        """A scope's labels are indexed as words too, so other users' records neither slow this nor crowd it."""
-        labels = scopes.decode(scope).values() if scope else ()
-        wanted = sorted(words.terms(" ".join([*sought, *labels])))[:_MOST_TERMS]
+        wanted = sorted(words.terms(" ".join(sought)))[:_MOST_TERMS]
         return self._tx.records("words", wanted, scopes=[scope] if scope else None, limit=limit) if wanted else []
 
 

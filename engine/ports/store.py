@@ -73,6 +73,9 @@ class Reader(Protocol):
 class Writer(Reader, Protocol):
     """Changes one tenant, locked against other writers. It reads its own writes."""
 
+    def expect(self, drafts: Sequence[Record]) -> None:
+        """A hint that these are about to be written, so that a distant store can fetch what they need together."""
+
     def put_head(self, head: Head) -> None: ...
 
     def put_names(self, names: Collection[Name], drop: Collection[str] = ()) -> None: ...
@@ -109,6 +112,10 @@ Scrub = Literal["done", "pending", "logical"]
 
 class Store(Protocol):
     """Runs transactions. `work` may be run more than once, so it has no effect outside its transaction."""
+
+    @property
+    def timeout(self) -> float | None:
+        """How long a write may wait for its turn, in seconds. None for a store whose commits cost nothing."""
 
     def read(self, tenant: str, work: Callable[[Reader], T]) -> T: ...
 

@@ -6,12 +6,15 @@ because the driver's own conversion is slow, and wrong for some zones.
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from whilom.adapters.stores import indexes, search_terms
+from whilom.adapters.stores.neo4j import footprints, windows
+from whilom.adapters.stores.neo4j.footprints import VECTORS, WORDS, Footprint, Parts
 from whilom.adapters.stores.neo4j.schema import CLAIM_INDEXES, FACT_INDEXES
 from whilom.adapters.stores.neo4j.statements import Stamp, Statements, head, seek
+from whilom.adapters.stores.neo4j.windows import FEW_EDGES, SlotKey, Window, Windows, slot_of
 from whilom.adapters.stores.neo4j.writes import RECENT, ROWS_PER_STATEMENT, TIMES, Writes, recent
 from whilom.engine.model import names, trust, values
 from whilom.engine.model.records import Edge, Head, Match, Name, Record, State
@@ -21,6 +24,8 @@ from whilom.engine.ports.store import By
 # An index leaves out what lacks one of its properties, so a claim with no horizon stores this.
 _NO_HORIZON = UNKNOWN - 1
 _AHEAD = 100
+_MOST_NOTED = 10_000
+_BY_FIXED_FIELD = ("id", "id_start", "seq", "key", "kind")
 _USUAL = tuple(Edge._field_defaults.values())
 _PLAIN = [f for f in Record._fields[:-1] + State._fields if f not in (*TIMES, "object", "replacing", "trust")]
 
@@ -120,40 +125,65 @@ class Rows:
     def __init__(self, statements: Statements, stamp: Stamp) -> None:
         self._statements, self._tenant, self._head = statements, statements.tenant, head(stamp)
         self._worded: int = stamp.get("worded", 0)
-        self._read_ahead: dict[Match, list[Record]] = {}
+        self._stamp = stamp
+        self._windows = Windows()
+        self._slots: dict[str, SlotKey] = {}
+        """Of the records that have been read, by id."""
         self._elements: dict[Edge, list[str]] = {}
         self._names: dict[str, Name | None] = {}
         self._writes = Writes(statements)
+        self._written = Footprint()
         self._tenant_word = "tenant_" + hashlib.blake2b(self._tenant.encode(), digest_size=8).hexdigest()
         self.changed = False
         """Whether anything that a reader relies on was written."""
 
-    def _run(self, cypher: str, *, few: bool = False, fixed: bool = False, **parameters: Any) -> list[Any]:
-        if self._writes.visible:
+    def _run(
+        self, cypher: str, parts: Parts = None, *, few: bool = False, fixed: bool = False, **parameters: Any
+    ) -> list[Any]:
+        """`parts` are all that the statement reads, but for those that the caller then notes from its rows."""
+        if self._writes.held.meets(parts):
             self._writes.send()
+        self._statements.read.add(parts)
         return self._statements.run(cypher, parameters, few=few, fixed=fixed)
 
-    def _each(self, cypher: str, rows: Sequence[object]) -> list[Any]:
+    def _records(self, rows: Iterable[Any]) -> list[Record]:
+        """Decodes them, and notes that they were read."""
+        records = list(map(_record, rows))
+        self._statements.read.add(record.scope for record in records)
+        if any(record.seq > self._worded for record in records):
+            self._statements.read.add([WORDS])
+        if len(self._slots) + len(records) <= _MOST_NOTED:
+            self._slots.update((record.id, slot_of(record)) for record in records)
+        return records
+
+    def _changing(self, parts: Parts) -> None:
+        self.changed = True
+        self._written.add(parts)
+        if parts is None:
+            self._windows.drop(None)
+
+    def _each(self, cypher: str, rows: Sequence[object], parts: Parts = None) -> list[Any]:
         returned = []
         for first in range(0, len(rows), ROWS_PER_STATEMENT):
-            self.changed, self._read_ahead = True, {}
-            self._writes.send()
+            self._changing(parts)
             returned += self._run(f"UNWIND $rows AS row {cypher}", rows=rows[first : first + ROWS_PER_STATEMENT])
         return returned
 
-    def _delete(self, labels: str, match: str, rows: Sequence[object]) -> None:
+    def _delete(self, labels: str, match: str, rows: Sequence[object], parts: Parts = None) -> None:
         """The nodes `n` that match. Without these labels they are in no index."""
-        for elements in self._each(f"{match} REMOVE n:{labels} RETURN collect(elementId(n))", rows):
+        for elements in self._each(f"{match} REMOVE n:{labels} RETURN collect(elementId(n))", rows, parts):
             self._writes.delete("dead_nodes", elements)
 
-    def _write(self, step: str, rows: Sequence[object], *, visible: bool = True) -> None:
+    def _write(self, step: str, rows: Sequence[object], parts: Parts) -> None:
         if rows:
-            self.changed, self._read_ahead = True, {}
-        self._writes.add(step, rows, visible=visible)
+            self._changing(parts)
+            self._writes.add(step, rows, parts)
 
     def finish(self, version: str) -> Stamp:
         """Stores the head, and all that has been held back."""
-        self._writes.add("head", [stamp := self._head._asdict() | {"version": version, "worded": self._worded}])
+        stamp = self._head._asdict() | {"version": version, "worded": self._worded}
+        stamp["trail"] = footprints.extended(self._stamp, stamp, self._written)
+        self._writes.add("head", [stamp], None)
         self._writes.bury()
         self._writes.send()
         return stamp
@@ -185,7 +215,12 @@ class Rows:
         cypher = cypher.replace("<scopes>", "IS NOT NULL" if scopes is None else "IN $scopes")
         cypher = cypher.replace("<limit>", "" if limit is None else "LIMIT $limit")
         few = (limit or (len(wanted) if by in ("id", "seq", "key", "alias") else OPEN)) <= ROWS_PER_STATEMENT
-        return [_record(row) for row in self._run(cypher, few=few, **given)]
+        parts = None if scopes is None or by == "label" else [*scopes, *[WORDS] * (by == "words")]
+        if parts is None and by in _BY_FIXED_FIELD:
+            # Nothing but a deletion takes a record out of these, so only a change to those that are found matters.
+            self._writes.send()
+            parts = []
+        return self._records(self._run(cypher, parts, few=few, **given))
 
     def scopes(self, *, after: str = "", limit: int) -> list[str]:
         return list(self._run(_SCOPES, after=after, limit=limit)[0])
@@ -194,54 +229,69 @@ class Rows:
         if not ids:
             return []
         self._writes.bury()
+        self._writes.send()
         # DISTINCT makes this a breadth-first search, which visits a record once however many paths reach it.
         path = "<-[:DERIVED_FROM*0..]-" if down else "-[:DERIVED_FROM*0..]->"
         cypher = f"""UNWIND $ids AS id {_BY_ID} WITH r AS seed MATCH (seed){path}(r)
             WITH DISTINCT r ORDER BY r.seq RETURN {_RECORD} AS row"""
-        return [_record(row) for row in self._run(cypher, ids=list(ids))]
+        reached = self._records(self._run(cypher, (), ids=list(ids)))
+        self._statements.read.add(record.id for record in reached)
+        return reached
 
     def claims(self, matches: Sequence[Match]) -> list[list[Record]]:
-        if len(matches) == 1 and matches[0] in self._read_ahead:
-            return [self._read_ahead.pop(matches[0])]
-        found: list[list[Record]] = [[] for _ in matches]
+        if len(known := list(self._windows.known(matches, Windows.claims))) == len(matches):
+            return known
+        rows: list[list[Any]] = [[] for _ in matches]
         for position, row in self._matching(matches, _RECORD, from_claims=True):
-            found[position].append(_record(row))
-        return found
+            rows[position].append(row)
+        return list(map(self._records, rows))
 
     def edges(self, matches: Sequence[Match]) -> list[list[Edge]]:
+        # A write that asks for a slot's next few edges goes on to ask for their claims.
+        if len(matches) == 1 and windows.is_window(matches[0]) and self._windows.edges(matches[0]) is None:
+            self._fetch_ahead([], matches)
+        if len(known := list(self._windows.known(matches, Windows.edges))) == len(matches):
+            return known
         found: list[list[Edge]] = [[] for _ in matches]
-        is_window = len(matches) == 1 and matches[0].limit and matches[0].since != UNKNOWN
-        rows = self._window(matches[0]) if is_window else self._matching(matches, _EDGE, from_claims=False)
-        for position, (*fields, element) in rows:
-            edge = Edge._make((*fields[:9], trust.level(fields[9]), fields[10], tuple(fields[11]), *fields[12:]))
-            self._elements.setdefault(edge, []).append(element)
-            found[position].append(edge)
+        for position, row in self._matching(matches, _EDGE, from_claims=False):
+            found[position].append(self._edge(row))
         return found
 
-    def _window(self, match: Match) -> list[Any]:
-        """A write that asks for a slot's next few edges goes on to ask for their claims and names, so they come too."""
-        cypher = f"""WITH $match AS m CALL (m) {{ {_pattern(match, False)} RETURN collect(r) AS edges }}
-            WITH edges, m[..4] + reduce(since = m[4] + 1, start IN [r IN edges | {_START}] |
-                CASE WHEN start < since THEN start ELSE since END) + m[5..] AS m
-            RETURN [[r IN edges | [0, {_EDGE}]], m[4], CASE WHEN size(edges) < m[7] AND m[4] > {UNKNOWN} THEN
-                COLLECT {{ {_pattern(match, True)} RETURN [{_RECORD}, [(r)-[:ABOUT]->(n) | {_NAME}]] LIMIT {_AHEAD} }}
-                END]"""
-        ((rows, since, claims),) = self._run(cypher, match=list(match))
-        if claims is not None and len(claims) < _AHEAD:
-            self._read_ahead = {match._replace(since=since, limit=None): [_record(row) for row, _ in claims]}
-            for name in (Name(*name) for _, named in claims for name in named):
+    def _edge(self, row: list[Any]) -> Edge:
+        *fields, element = row
+        edge = Edge._make((*fields[:9], trust.level(fields[9]), fields[10], tuple(fields[11]), *fields[12:]))
+        self._elements.setdefault(edge, []).append(element)
+        return edge
+
+    def expect(self, drafts: Sequence[Record]) -> None:
+        if keys := {key for draft in drafts for key in draft.names()} - self._names.keys():
+            self._fetch_ahead(list(keys), windows.likely(drafts, self._head.recorded_at))
+
+    def _fetch_ahead(self, keys: list[str], matches: Sequence[Match]) -> None:
+        slots, of_values = (
+            [[*match, position] for position, match in enumerate(matches) if (match.object is None) == is_whole]
+            for is_whole in (True, False)
+        )
+        parts = [*keys, *(match.scope or "" for match in matches)]
+        ((named, fetched),) = self._run(_FETCH_AHEAD, parts, wanted=keys, slots=slots, values=of_values)
+        self._names |= dict.fromkeys(keys) | {row[0]: Name(*row) for row in named}
+        for position, edges, since, rows in fetched:
+            claims = self._records(row for row, _ in rows) if rows is not None and len(rows) < _AHEAD else None
+            self._windows.add(Window(matches[position], list(map(self._edge, edges)), since, claims))
+            for name in (Name(*name) for _, its_names in rows or () for name in its_names):
                 self._names.setdefault(name.key, name)
-        return list(rows)
+                self._statements.read.add([name.key])
 
     def _matching(self, matches: Sequence[Match], columns: str, *, from_claims: bool) -> Iterator[Any]:
-        shapes: dict[str, list[list[object]]] = defaultdict(list)
+        shapes: dict[str, list[list[Any]]] = defaultdict(list)
         for position, match in enumerate(matches):
             shapes[_pattern(match, from_claims)].append([*match, position])
         for pattern, rows in shapes.items():
             # A subject's facts are few. Those of a predicate, or of a value, may be most of the tenant's.
             few = rows[0][0] is not None and len(rows) <= ROWS_PER_STATEMENT
             cypher = f"UNWIND $rows AS m {pattern} RETURN [m[-1], {columns}] AS row"
-            yield from self._run(cypher, few=few, fixed=not from_claims, rows=rows)
+            scopes = None if rows[0][3] is None else {row[3] for row in rows}
+            yield from self._run(cypher, scopes, few=few, fixed=not from_claims, rows=rows)
 
     def pairs(self, match: Match, *, from_claims: bool, after: tuple[str, str], limit: int) -> list[tuple[str, str]]:
         return indexes.pairs(self, match, lambda one: self._pairs(one, from_claims, after, limit))[:limit]
@@ -257,12 +307,13 @@ class Rows:
             AND CASE WHEN r.subject_key = $subject THEN r.predicate_key > $predicate ELSE r.subject_key > $subject END
             WITH DISTINCT {", ".join(f"r.{field} AS {field}" for field in order)}
             ORDER BY {", ".join(order)} LIMIT $limit RETURN [subject_key, predicate_key] AS row"""
-        rows = self._run(cypher, few=True, match=list(match), subject=after[0], predicate=after[1], limit=limit)
+        scopes = None if match.scope is None else [match.scope]
+        rows = self._run(cypher, scopes, few=True, match=list(match), subject=after[0], predicate=after[1], limit=limit)
         return [(subject, predicate) for subject, predicate in rows]
 
     def names(self, keys: Collection[str]) -> dict[str, Name]:
         if new := [key for key in keys if key not in self._names]:
-            rows = self._run(f"{_NAMED} RETURN {_NAME} AS row", few=True, wanted=new)
+            rows = self._run(f"{_NAMED} RETURN {_NAME} AS row", new, few=True, wanted=new)
             self._names |= dict.fromkeys(new) | {row[0]: Name(*row) for row in rows}
         return {key: name for key in keys if (name := self._names[key])}
 
@@ -274,11 +325,14 @@ class Rows:
             WITH n ORDER BY n.tenant {order}, n.key {order} LIMIT $limit RETURN {_NAME} AS row"""
             for side, order in (("<", "DESC"), (">=", "ASC"))
         )
-        return sorted(Name(*row) for row in self._run(" UNION ALL ".join(sides), few=True, key=key, limit=limit))
+        near = sorted(Name(*row) for row in self._run(" UNION ALL ".join(sides), (), few=True, key=key, limit=limit))
+        self._statements.read.add(name.key for name in near)
+        return near
 
     def vectors(self, seqs: Collection[int]) -> dict[int, bytes]:
         cypher = f"UNWIND $seqs AS seq {_BY_SEQ} WHERE r.vector IS NOT NULL RETURN [seq, r.vector] AS row"
-        return {seq: bytes(vector) for seq, vector in self._run(cypher, few=len(seqs) <= 1_000, seqs=list(seqs))}
+        rows = self._run(cypher, [VECTORS], few=len(seqs) <= 1_000, seqs=list(seqs))
+        return {seq: bytes(vector) for seq, vector in rows}
 
     def items(
         self, shelf: str, keys: Collection[str] | None = None, *, after: str = "", limit: int | None = None
@@ -288,26 +342,30 @@ class Rows:
             WITH i ORDER BY i.tenant, i.shelf, i.key {"" if limit is None else "LIMIT $limit"}
             RETURN [i.key, i.value] AS row"""
         wanted = [key for key in keys or () if key > after]
-        return dict(self._run(cypher, few=bool(keys or limit), shelf=shelf, keys=wanted, after=after, limit=limit))
+        few = bool(keys or limit)
+        return dict(self._run(cypher, [shelf], few=few, shelf=shelf, keys=wanted, after=after, limit=limit))
 
     def put_head(self, head: Head) -> None:
         self._head = head
 
     def put_names(self, names: Collection[Name], drop: Collection[str] = ()) -> None:
-        # Nothing leads to a name that is known to be new, and `names` has it from here.
-        visible = any(self._names.get(name.key, name) for name in names)
+        # The facts of any scope may show a name's spelling.
+        is_local = all(n.key in self._names and (self._names[n.key] or n).spelling == n.spelling for n in names)
+        parts = [name.key for name in names] if is_local else None
         self._names |= dict.fromkeys(drop) | {name.key: name for name in names}
         for label, step in (("Entity", "entities"), ("Predicate", "predicates")):
             self._delete(label, seek("n", label, key="row"), [key for key in drop if _label(key) == label])
-            self._write(step, [list(name) for name in names if _label(name.key) == label], visible=visible)
+            self._write(step, [list(name) for name in names if _label(name.key) == label], parts)
 
     def add_records(self, records: Sequence[Record]) -> None:
         # In recorded order, so that a record's parents are stored no later than it is.
         ordered = sorted(records, key=lambda record: record.seq)
         if ordered and ordered[-1].seq > self._worded + RECENT:
-            self._write("words", [self._worded])
+            self._write("words", [self._worded], [WORDS])
             self._worded = ordered[-1].seq
-        self._write("records", list(map(self._node, ordered)))
+        self._windows.drop(map(slot_of, records))
+        parts = {part for record in records for part in (record.scope, *record.parents)}
+        self._write("records", list(map(self._node, ordered)), parts)
 
     def reindex(self, records: Sequence[Record]) -> None:
         cypher = f"""{seek("r", "Record", id="row[0]")} REMOVE r.words, r.recent_words SET r += row[1]
@@ -353,7 +411,9 @@ class Rows:
             [id, *state[:3], _horizon(state), state.released or None, trust.NAMES[trust.after_releases(state.released)]]
             for id, state in states.items()
         ]
-        self._write("states", rows)
+        slots = [self._slots[id] for id in states] if states.keys() <= self._slots.keys() else None
+        self._windows.drop(slots)
+        self._write("states", rows, slots and {scope or "" for _, _, scope in slots})
 
     def delete_records(self, records: Collection[Record]) -> None:
         self._delete("Record:Claim:Alias", seek("n", "Record", id="row"), [record.id for record in records])
@@ -370,7 +430,9 @@ class Rows:
 
     def swap_edges(self, remove: Collection[Edge], add: Collection[Edge]) -> None:
         elements = list({element for edge in remove for element in self._elements.pop(edge)})
-        self._write("old_facts", elements)
+        self._windows.drop(slots := {slot_of(edge) for edge in (*remove, *add)})
+        scopes = {scope or "" for _, _, scope in slots}
+        self._write("old_facts", elements, scopes)
         self._writes.delete("dead_facts", elements)
         to_entities: list[object] = []
         to_values: list[object] = []
@@ -387,17 +449,17 @@ class Rows:
                     "term": edge.object,
                 }
                 to_values.append([*row, value])
-        self._write("entity_facts", to_entities)
-        self._write("value_facts", to_values)
+        self._write("entity_facts", to_entities, scopes)
+        self._write("value_facts", to_values, scopes)
 
     def put_vectors(self, vectors: Mapping[int, bytes]) -> None:
         cypher = f"WITH row, row[0] AS seq {_BY_SEQ} WHERE NOT r:Stub SET r.vector = row[1]"
-        self._each(cypher, [list(row) for row in vectors.items()])
+        self._each(cypher, [list(row) for row in vectors.items()], [VECTORS])
 
     def put_items(self, shelf: str, items: Mapping[str, str | None]) -> None:
         gone = [[shelf, key] for key, value in items.items() if value is None]
-        self._delete("WhilomItem", seek("n", "WhilomItem", shelf="row[0]", key="row[1]"), gone)
-        self._write("items", [[shelf, key, value] for key, value in items.items() if value is not None])
+        self._delete("WhilomItem", seek("n", "WhilomItem", shelf="row[0]", key="row[1]"), gone, [shelf])
+        self._write("items", [[shelf, key, value] for key, value in items.items() if value is not None], [shelf])
 
 
 def _index(match: Match, from_claims: bool) -> tuple[str, ...]:
@@ -429,6 +491,24 @@ def _pattern(match: Match, from_claims: bool) -> str:
         order = ", ".join(f"r.{field}" for field in properties)
         return f"CALL (m) {{ {pattern} RETURN r ORDER BY {order} LIMIT {match.limit:d} }}"
     return pattern
+
+
+def _window(is_of_a_value: bool) -> str:
+    """For each match `m`: its edges, the time from which claims bear on them, and those claims with their names."""
+    match = Match("", "", "" if is_of_a_value else None, "", since=0, limit=FEW_EDGES)
+    claims = f"{_pattern(match, True)} RETURN r"
+    if is_of_a_value:
+        claims += f" UNION {_pattern(match._replace(object=None, sweeping=True), True)} RETURN r"
+    return f"""COLLECT {{ UNWIND ${"values" if is_of_a_value else "slots"} AS m
+        CALL (m) {{ {_pattern(match, False)} RETURN collect(r) AS edges }}
+        WITH edges, m[..4] + reduce(since = m[4] + 1, start IN [r IN edges | {_START}] |
+            CASE WHEN start < since THEN start ELSE since END) + m[5..] AS m
+        RETURN [m[-1], [r IN edges | {_EDGE}], m[4], CASE WHEN size(edges) < {FEW_EDGES} AND m[4] > {UNKNOWN} THEN
+            COLLECT {{ CALL (m) {{ {claims} }} RETURN [{_RECORD}, [(r)-[:ABOUT]->(n) | {_NAME}]] LIMIT {_AHEAD} }}
+            END] }}"""
+
+
+_FETCH_AHEAD = f"RETURN [COLLECT {{ {_NAMED} RETURN {_NAME} }}, {_window(False)} + {_window(True)}]"
 
 
 def _label(key: str) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 
 import neo4j
 
+from whilom.adapters.stores.neo4j import footprints
 from whilom.engine.model.records import Head
 
 TENANT = "(t:WhilomTenant {tenant: $tenant})"
@@ -14,7 +15,7 @@ TENANT = "(t:WhilomTenant {tenant: $tenant})"
 _MANY = 10_000
 
 Stamp = Mapping[str, Any]
-"""The properties of a tenant's node: its head, and the random version that its last writer gave it."""
+"""The properties of a tenant's node: its head, its trail, and the random version that its last writer gave it."""
 
 
 class Statements:
@@ -22,6 +23,7 @@ class Statements:
 
     def __init__(self, runner: neo4j.Session | neo4j.Transaction, tenant: str) -> None:
         self._runner, self.tenant = runner, tenant
+        self.read = footprints.Footprint()
 
     def run(
         self, cypher: str, parameters: Mapping[str, object], *, few: bool = False, fixed: bool = False
@@ -63,12 +65,14 @@ class Changed(Exception):
 
 
 class Unlocked(Statements):
-    """Reads that take no lock and open no transaction. They hold if the tenant still has `stamp` after the last."""
+    """Reads that take no lock and open no transaction. They hold if no commit since `stamp` wrote what they read."""
 
-    def __init__(self, session: neo4j.Session, tenant: str, stamp: Stamp) -> None:
+    def __init__(self, session: neo4j.Session, tenant: str, stamp: Stamp, *, is_fresh: bool) -> None:
+        """`stamp` `is_fresh` if the tenant has had it since the call began. Otherwise it must be found to have it."""
         super().__init__(session, tenant)
-        self._stamp = stamp
-        self._begun = self._confirmed = False
+        self._stamp, self._is_fresh = stamp, is_fresh
+        self._written: set[bytes] = set()
+        self._confirmed = False
 
     def _collected(self, cypher: str, parameters: Mapping[str, object], fixed: bool) -> list[Any]:
         self._confirmed = False
@@ -81,7 +85,7 @@ class Unlocked(Statements):
 
     def _streamed(self, cypher: str, parameters: Mapping[str, object]) -> list[Any]:
         # Many rows cost more than finding out that they would be of no use.
-        if not self._begun:
+        if not self._is_fresh:
             self.confirm()
         self._confirmed = False
         return self._send(cypher, parameters)
@@ -89,11 +93,19 @@ class Unlocked(Statements):
     def confirm(self) -> None:
         if not self._confirmed:
             self._compare(self.stamp())
+        if self._written and (
+            self.read.parts is None or not self._written.isdisjoint(footprints.hashes(self.read.parts, self._stamp))
+        ):
+            raise Changed(self._stamp)
 
     def _compare(self, stamp: Stamp) -> None:
         if stamp != self._stamp:
-            raise Changed(stamp)
-        self._begun = self._confirmed = True
+            written = footprints.written_between(self._stamp, stamp) if self._is_fresh else None
+            if written is None or self.read.parts is None:
+                raise Changed(stamp)
+            self._stamp = stamp
+            self._written |= written
+        self._is_fresh = self._confirmed = True
 
 
 def head(stamp: Stamp) -> Head:

@@ -51,13 +51,14 @@ class _Commit(Generic[T]):
 class Neo4jStore:
     """Neo4j reads whatever is committed, statement by statement, and a commit becomes visible bit by bit.
 
-    So writers lock the tenant's node and stamp it with a new version. A read needs no lock if it ends with the
-    node as an earlier transaction saw it: that one's bookmark makes it wait until the commit is visible in full.
+    So writers lock the tenant's node and stamp it with a new version. A read needs no lock if it starts from the
+    node as an earlier transaction saw it, whose bookmark makes it wait until the commit is visible in full, and if no
+    commit before its end wrote what it read.
     """
 
     def __init__(self, uri: str, auth: tuple[str, str] | None, database: str | None, timeout: float) -> None:
         self._address, self._database = _parsed(uri, database)
-        self._auth, self._timeout = auth, timeout
+        self._auth, self.timeout = auth, timeout
         self._seen: dict[str, Stamp] = {}
         self._closed = False
         self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
@@ -79,13 +80,13 @@ class Neo4jStore:
 
     def _start(self) -> None:
         """Makes what each process needs its own of."""
-        self._waits = Waits(self._session, self._timeout)
-        self._silence = Silence(self._address, self._auth, self._timeout)
+        self._waits = Waits(self._session, self.timeout)
+        self._silence = Silence(self._address, self._auth, self.timeout)
         with self._explaining():
             self._driver = neo4j.GraphDatabase.driver(
                 self._address,
                 auth=self._auth,
-                connection_timeout=min(self._timeout, 15) or 15,
+                connection_timeout=min(self.timeout, 15) or 15,
                 notifications_min_severity="OFF",
                 telemetry_disabled=True,
             )
@@ -159,13 +160,13 @@ class Neo4jStore:
                 too_late = self._silence.left <= 0 or (deadline and time.monotonic() >= deadline)
                 if too_late or not isinstance(error.__cause__, _DRIVER_ERRORS):
                     raise
-            deadline = deadline or self._silence.since + self._timeout
+            deadline = deadline or self._silence.since + self.timeout
             time.sleep(max(0, min(pause * random.uniform(0.5, 1), deadline - time.monotonic())))
             pause = min(2 * pause, 2)
 
     def read(self, tenant: str, work: Callable[[Reader], T]) -> T:
         with suppress(Changed):
-            return self._unlocked(tenant, work, tries=3)
+            return self._unlocked(tenant, work, tries=5)
         try:
             return self._locked(f"MATCH {TENANT} {_LOCK}", tenant, work)
         except StoreError as error:
@@ -177,13 +178,14 @@ class Neo4jStore:
         raise UnavailableError("Writes kept changing the tenant during this read. Try again.")
 
     def _unlocked(self, tenant: str, work: Callable[[Reader], T], tries: int) -> T:
-        def once(session: neo4j.Session, stamp: Stamp) -> T:
-            statements = Unlocked(session, tenant, stamp)
+        def once(session: neo4j.Session, stamp: Stamp, is_fresh: bool) -> T:
+            statements = Unlocked(session, tenant, stamp, is_fresh=is_fresh)
             try:
                 result = work(Rows(statements, stamp))
             except Exception as error:
                 # An old head, or half a commit, can make a read fail in any way.
                 if not isinstance(error, Changed):
+                    statements.read.add(() if isinstance(error, WhilomError) else None)
                     statements.confirm()
                 raise
             statements.confirm()
@@ -191,9 +193,9 @@ class Neo4jStore:
 
         def attempt(session: neo4j.Session) -> T:
             stamp = self._seen.get(tenant) or Statements(session, tenant).stamp()
-            for _ in range(tries):
+            for tried in range(tries):
                 try:
-                    return once(session, stamp)
+                    return once(session, stamp, is_fresh=tried > 0)
                 except Changed as change:
                     stamp = change.stamp
                 finally:

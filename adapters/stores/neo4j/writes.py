@@ -7,8 +7,10 @@ Each index seek in a transaction copies the set of all that it has deleted, whic
 what is to go is first only taken out of the indexes, and is deleted last.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import Any
 
+from whilom.adapters.stores.neo4j.footprints import Footprint, Parts
 from whilom.adapters.stores.neo4j.statements import Statements, seek
 from whilom.engine.model.times import OPEN, UNKNOWN
 
@@ -77,29 +79,36 @@ _STEPS = {
     "dead_facts": "MATCH ()-[r:FACT]->(end) WHERE elementId(r) = row DELETE r WITH end WHERE end:Value DELETE end",
     "dead_nodes": "MATCH (n) WHERE elementId(n) = row DETACH DELETE n",
 }
-_ORDER = {step: position for position, step in enumerate(_STEPS)}
 _WRITE = "\n".join(f"CALL () {{ UNWIND ${step} AS row {cypher} }}" for step, cypher in _STEPS.items())
 
 
 class Writes:
-    """They take effect in the order in which they were added."""
+    """They have the effect that they would have in the order in which they were added."""
 
     def __init__(self, statements: Statements) -> None:
         self._statements = statements
-        self._rows: dict[str, list[object]] = {}
+        self._rows: dict[str, list[Any]] = {}
         self._count = 0
         self._dead: dict[str, list[str]] = {"dead_facts": [], "dead_nodes": []}
-        self.visible = False
-        """Whether a read could tell that some are not sent yet."""
+        self.held = Footprint()
+        """Where a read could tell that some are not sent yet."""
 
-    def add(self, step: str, rows: Iterable[object], *, visible: bool = True) -> None:
-        for position, row in enumerate(rows):
-            overtakes = not position and any(_ORDER[held] >= _ORDER[step] for held in self._rows)
-            if overtakes or self._count == ROWS_PER_STATEMENT:
+    def add(self, step: str, rows: Sequence[Any], parts: Parts) -> None:
+        if rows and self._must_follow(step, rows):
+            self.send()
+        for row in rows:
+            if self._count == ROWS_PER_STATEMENT:
                 self.send()
             self._rows.setdefault(step, []).append(row)
             self._count += 1
-            self.visible = self.visible or visible
+        if rows:
+            self.held.add(parts)
+
+    def _must_follow(self, step: str, rows: Sequence[Any]) -> bool:
+        """Whether these rows read what held ones write. Any others do the same in the order of the steps."""
+        if step == "states":
+            return not {row[0] for row in self._rows.get(step, ())}.isdisjoint(row[0] for row in rows)
+        return step == "words" and "records" in self._rows
 
     def delete(self, step: str, elements: Iterable[str]) -> None:
         """They are out of the indexes, or what has been added will take them out."""
@@ -107,10 +116,10 @@ class Writes:
 
     def bury(self) -> None:
         for step, elements in self._dead.items():
-            self.add(step, elements)
+            self.add(step, elements, None)
             elements.clear()
 
     def send(self) -> None:
-        rows, self._rows, self._count, self.visible = self._rows, {}, 0, False
+        rows, self._rows, self._count, self.held = self._rows, {}, 0, Footprint()
         if rows:
             self._statements.run(_WRITE, rows)

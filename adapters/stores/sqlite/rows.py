@@ -205,6 +205,9 @@ class Rows:
         }
         return dict(self._db.execute(sql, bindings | {"limit": -1 if limit is None else limit}))
 
+    def expect(self, drafts: Sequence[Record]) -> None:
+        """A read costs no more later."""
+
     def put_head(self, head: Head) -> None:
         self._head = head
 

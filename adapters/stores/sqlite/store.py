@@ -33,7 +33,7 @@ class SqliteStore:
     def __init__(self, path: str | os.PathLike[str], *, create: bool, timeout: float) -> None:
         # Absolute, so that it is the same file after a chdir and is never read as a `file:` URI.
         self.path = Path(os.path.expanduser(path)).absolute()
-        self._timeout = timeout
+        self.timeout = timeout
         self._idle: list[apsw.Connection] = []
         # Threads queue here, which is fairer and quicker than polling SQLite's lock.
         self.writing = threading.Lock()
@@ -93,7 +93,7 @@ class SqliteStore:
         if not create:
             raise FormatError(f"{self.path} is empty, not a Whilom store. Check the path, or write to it first.")
         # Entering WAL mode doesn't wait for other processes as other statements do.
-        if not _within(self._timeout, lambda: db.execute("PRAGMA journal_mode = WAL").get == "wal"):
+        if not _within(self.timeout, lambda: db.execute("PRAGMA journal_mode = WAL").get == "wal"):
             raise UnavailableError(f"{self.path} can't be put in WAL mode. Keep it on a local disk.")
         with _transaction(db, "BEGIN IMMEDIATE"):
             if not self._is_made(db):
@@ -151,7 +151,7 @@ class SqliteStore:
     def _connect(self) -> apsw.Connection:
         db = apsw.Connection(str(self.path), flags=apsw.SQLITE_OPEN_READWRITE, statementcachesize=200)
         try:
-            db.set_busy_timeout(int(self._timeout * 1000))
+            db.set_busy_timeout(int(self.timeout * 1000))
             # Otherwise a statement with a bound LIMIT, or one that a partial index might serve, is planned at each run.
             db.config(apsw.SQLITE_DBCONFIG_ENABLE_QPSG, 1)
             for pragma in PRAGMAS:
@@ -182,12 +182,12 @@ class SqliteStore:
 
     def _busy(self) -> UnavailableError:
         return UnavailableError(
-            f"Another writer has held {self.path} for over {self._timeout:g} s. Try again, or raise timeout=."
+            f"Another writer has held {self.path} for over {self.timeout:g} s. Try again, or raise timeout=."
         )
 
     @contextmanager
     def _turn(self) -> Iterator[None]:
-        if not self.writing.acquire(timeout=self._timeout):
+        if not self.writing.acquire(timeout=self.timeout):
             raise self._busy()
         try:
             yield
@@ -262,7 +262,7 @@ class SqliteStore:
         try:
             return _within(wait, lambda: not db.execute("PRAGMA wal_checkpoint(TRUNCATE)").get[0])
         finally:
-            db.set_busy_timeout(int(self._timeout * 1000))
+            db.set_busy_timeout(int(self.timeout * 1000))
 
     def release(self) -> None:
         """Closes the connections that are not in use. Others are opened when needed."""

@@ -158,16 +158,16 @@ def test_a_write_is_a_few_statements_whatever_it_changes(mem, sent):
     sent.clear()
     report = mem.set("Acme", "plan", "Pro", valid_from="2024")
     assert (objects(report.removed), objects(report.added)) == (["Basic"], ["Basic", "Pro"])
-    assert len(sent) == 4
+    assert len(sent) == 3
 
 
-def test_a_new_name_costs_a_write_two_searches_and_a_later_audit_entry(mem, sent):
+def test_a_new_name_that_resembles_none_costs_a_write_no_search(mem, sent):
     mem.set("Acme", "plan", "Basic", valid_from="2023")
     sent.clear()
     assert mem.set("Acme", "plan", "Basics", valid_from="2024").similar[0].candidates == ("Basic",)
     sent.clear()
     mem.set("Acme", "plan", "Pro", valid_from="2025")
-    assert len(sent) == 7
+    assert len(sent) == 3
 
 
 def test_a_lookup_is_one_statement_and_sees_what_another_process_wrote(place, sent):
