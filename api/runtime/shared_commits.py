@@ -66,7 +66,7 @@ class SharedCommits:
     """One tenant's queue."""
 
     def __init__(self, store: Store, tenant: str) -> None:
-        self._store, self._tenant = store, tenant
+        self._store, self._tenant, self._timeout = store, tenant, store.timeout or 0
         self.reset()
         _queues.add(self)
 
@@ -94,7 +94,7 @@ class SharedCommits:
         try:
             if not self._enqueue(write):
                 return store.write(self._tenant, alone)
-            self._await(write, store.timeout or 0)
+            self._await(write)
         except BaseException:
             write.abandoned = True
             self._withdraw(write)
@@ -115,13 +115,13 @@ class SharedCommits:
             self._waiting.append(write)
             return True
 
-    def _await(self, write: _Write, timeout: float) -> None:
+    def _await(self, write: _Write) -> None:
         """The timeout is for its turn. Once it has begun it is waited for, as it would be in its caller's thread."""
-        pause = timeout
+        pause = self._timeout
         while not write.answered.wait(pause):
             if self._withdraw(write):
                 raise UnavailableError(
-                    f"Another writer has held the store for over {timeout:g} s, or it can't be reached, "
+                    f"Another writer has held the store for over {self._timeout:g} s, or it can't be reached, "
                     "so nothing was stored. Try again, or raise timeout=."
                 )
             pause = _RECHECK
