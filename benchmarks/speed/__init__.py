@@ -11,5 +11,8 @@ _MANY = (
     "many.users",
     "many.users_100000",
 )
-_MANY_ON_NEO4J = ("many.users_on_neo4j",)
+_MANY_ON_NEO4J = (
+    "many.users_on_neo4j",
+    "many.writers",
+)
 ROWS = (*_ON_SQLITE, "asking", "declared", "beside_mem0", *_MANY, *_MANY_ON_NEO4J, *_ON_NEO4J)
