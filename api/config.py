@@ -20,6 +20,7 @@ from whilom.engine.model.scopes import ANY, Labels, View
 from whilom.engine.schema import starters
 from whilom.engine.schema.schemas import Schema
 from whilom.memory.reads import Reads
+from whilom.runtime.budget import DEFAULT_MEGABYTES
 from whilom.runtime.connection import Connection, Location, checked_caller, open_store
 from whilom.runtime.handle import Handle
 
@@ -52,6 +53,7 @@ class _Store(_Strict):
     actor: str | None = None
     timeout: float = 60
     audit_reads: bool = True
+    index_memory: float = DEFAULT_MEGABYTES
 
 
 class _Models(_Strict):

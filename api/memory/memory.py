@@ -30,6 +30,7 @@ from whilom.memory.recall import Recalling
 from whilom.memory.retention import Consolidation, Forgetting
 from whilom.memory.writes import Batch, Verbs
 from whilom.runtime import writing
+from whilom.runtime.budget import DEFAULT_MEGABYTES, IndexBudget
 from whilom.runtime.connection import Clock, Connection, Location, checked_actor, checked_caller, open_store
 from whilom.runtime.llm import Language
 from whilom.runtime.models import DEFAULT, Models
@@ -129,11 +130,13 @@ def open(
     create: bool = True,
     timeout: float = 60,
     audit_reads: bool = True,
+    index_memory: float = DEFAULT_MEGABYTES,
 ) -> Memory:
     """Opens a SQLite file by its path, ":memory:", or Neo4j by a neo4j:// or bolt:// URI.
 
     `timeout` is how many seconds a call waits for a busy or unreachable store. With `create=False`, a
     missing file is an error. The three models are for `recall`, and are loaded when it first needs them.
+    `index_memory` is about how many megabytes recall's index may take.
     """
     caller = checked_caller(tenant, scope, actor)
     if clock is not None and not callable(clock):
@@ -142,8 +145,16 @@ def open(
         raise InputError("policy must be an object with a method `decide(proposal)`.")
     models = Models(embedder, reranker, tokenizer)
     language = Language(extractor, llm, models)
+    budget = IndexBudget(index_memory)
     opened = open_store(store, auth=auth, database=database, create=create, timeout=timeout)
     connection = Connection(
-        opened, caller.tenant, clock, audit_reads=audit_reads, models=models, language=language, policy=policy
+        opened,
+        caller.tenant,
+        clock,
+        audit_reads=audit_reads,
+        models=models,
+        language=language,
+        policy=policy,
+        index_budget=budget,
     )
     return Memory(connection, caller)

@@ -29,6 +29,7 @@ from whilom.engine.timeline import declared
 from whilom.engine.timeline.visibility import Visibility
 from whilom.engine.upgrade.tenants import upgrade
 from whilom.queries.graph import short_ids
+from whilom.runtime.budget import IndexBudget
 from whilom.runtime.llm import Language
 from whilom.runtime.meter import Meter
 from whilom.runtime.models import Models
@@ -129,12 +130,14 @@ class Connection:
         models: Models | None = None,
         language: Language | None = None,
         policy: WritePolicy | None = None,
+        index_budget: IndexBudget | None = None,
     ) -> None:
         self.store, self.tenant = store, tenant
         self.time: Clock = clock or _now
         self.models = models or Models()
         self.language = language or Language()
         self.policy = policy
+        self.index_budget = index_budget or IndexBudget()
         self.meter = Meter(self.write_unlogged, self.now)
         self._owns_store = True
         self._audit_reads = audit_reads
@@ -153,7 +156,7 @@ class Connection:
         """A connection to another tenant, with the same store and models. Closing it leaves the store open."""
         options: dict[str, Any] = {"models": self.models, "language": self.language, "policy": self.policy}
         other = Connection(self.store, tenant, self.time, audit_reads=self._audit_reads, **options)
-        other._owns_store = False
+        other._owns_store, other.index_budget = False, self.index_budget
         return other
 
     def now(self) -> int:
