@@ -16,6 +16,7 @@ from whilom.engine.model.results import Fact
 from whilom.engine.ports import scanning
 from whilom.engine.ports.store import Reader
 from whilom.engine.privacy import selection
+from whilom.engine.privacy.findings import Examiner
 from whilom.engine.privacy.results import Reached
 from whilom.engine.privacy.selection import Reach, Selection
 from whilom.engine.timeline.visibility import Visibility
@@ -58,24 +59,25 @@ class OwnErasure(Erasure):
             whole = receipts.stored(tx, given.id)
             if whole is None or whole.actor != self._caller.actor:
                 raise AccessError("This caller can verify only its own erasures. Use a token for any scope.")
-            found = verification.verify(tx, whole, None, scrub)
+            found = verification.verify(tx, whole, self._view.scope, None, scrub)
             remaining, possible = self._choices_seen(tx, found.remaining), self._choices_seen(tx, found.possible)
             note = "Only the operator can review what is left." if found.possible and not possible else found.note
             return found.model_copy(update={"remaining": remaining, "possible": possible, "note": note})
 
         return self._read("verify", work)
 
-    def _checked_reach(self, order: Order, ledger: Ledger) -> Reach:
-        reach = super()._checked_reach(order, ledger)
-        if unseen := [record.id for record in reach.doomed if not self._sees(record)]:
-            self._unseen = unseen, len(self._plan(ledger.tx, order.request, reach, ledger.now).others_facts)
+    def _checked_reach(self, order: Order, examiner: Examiner, now: int, tx: Reader) -> Reach:
+        reach = super()._checked_reach(order, examiner, now, tx)
+        unseen = [record.id for record in reach.doomed if not self._sees(record)]
+        self._unseen = (unseen, len(self._plan(tx, order.request, reach, now).others_facts)) if unseen else None
         return reach
 
-    def _carry_out(self, order: Order, suppress: bool, ledger: Ledger) -> Receipt:
-        receipt = super()._carry_out(order, suppress, ledger)
+    def _carry_out(self, order: Order, suppress: bool, found: Receipt | Reach, ledger: Ledger) -> Receipt:
+        receipt = super()._carry_out(order, suppress, found, ledger)
         if receipt.actor != self._caller.actor:
             # Two callers' plans can have one code, as empty ones do. Only the same caller's is a retry.
-            receipt = requests.carry_out(ledger, order.request, self._checked_reach(order, ledger), suppress=suppress)
+            reach = self._checked_reach(order, Examiner(), ledger.now, ledger.tx)
+            receipt = requests.carry_out(ledger, order.request, reach, suppress=suppress)
         # Once they are gone, nothing else could tell a retry whose they were.
         if self._unseen:
             ledger.tx.put_items(shelves.UNSEEN, {receipt.id: json.dumps(self._unseen)})
@@ -104,7 +106,7 @@ class OwnErasure(Erasure):
             raise outside()
         return super()._narrowed(request)
 
-    def _reach(self, tx: Reader, request: Selection) -> Reach:
+    def _reach(self, tx: Reader, request: Selection, examiner: Examiner | None = None) -> Reach:
         def is_allowed(record: Record) -> bool:
             # A person's tokens carry their name, so they go with them.
             return self._sees(record) and (record.kind != "token" or request.by in ("subject", "scope"))
@@ -114,7 +116,7 @@ class OwnErasure(Erasure):
             raise InputError(
                 f"{shown(min(unknown))} is no record or scope that this caller sees. Give those of the plan."
             )
-        reach = requests.reach(tx, request, is_allowed)
+        reach = requests.reach(tx, request, is_allowed, examiner)
         if "all" not in (request.take, request.keep):
             return reach
         # "all" is all that this caller's plan lists. Another user's text is not its to take, or to call reviewed.
@@ -123,7 +125,7 @@ class OwnErasure(Erasure):
         else:
             labels = map("=".join, sorted({*reach.rejected}.difference(selection.labels_in(request.take))))
             request = request._replace(keep=self._choices_seen(tx, [*reach.outcome.kept, *labels]))
-        return requests.reach(tx, request, is_allowed)
+        return requests.reach(tx, request, is_allowed, examiner)
 
     def _sees(self, record: Record) -> bool:
         if record.kind == "token":

@@ -12,8 +12,10 @@ from whilom.engine.ledger.ledger import Ledger
 from whilom.engine.model import drafts, limits, names, scopes
 from whilom.engine.model.errors import InputError, ScopeError, StoreError, shown
 from whilom.engine.model.scopes import SHARED
+from whilom.engine.ports.rechecking import Foreseen
 from whilom.engine.ports.store import Reader, Scrub
 from whilom.engine.privacy import selection, suppression
+from whilom.engine.privacy.findings import Examiner
 from whilom.engine.privacy.selection import Reach, Selection
 from whilom.queries.erasure import plans, verification
 from whilom.runtime import arguments, selecting
@@ -66,8 +68,13 @@ class Erasure(Viewpoint):
         arguments.flags(suppress=suppress, scrub=scrub)
         if suppress and order.request.by != "subject":
             raise InputError("Only a subject's name can be suppressed. Erase by subject, or leave out suppress.")
-        issued = self._write("erase", partial(self._carry_out, order, suppress))
-        return self._finish([order.request], [issued], scrub)[0]
+        return self._finish([order.request], [self._erase_one(order, suppress)], scrub)[0]
+
+    def _erase_one(self, order: Order, suppress: bool) -> Receipt:
+        """Finds the records in a read, so that writers wait only for the recheck and the change."""
+        find = partial(self._reach_or_receipt, order, suppress, Examiner())
+        found = self._read(None, lambda tx, now: Foreseen(tx, partial(find, now)))
+        return self._write("erase", lambda ledger: self._carry_out(order, suppress, found.now(ledger.tx), ledger))
 
     def _selected(self, selectors: Selectors) -> Selection:
         request = self._narrowed(selecting.selected(self._caller.tenant, selectors))
@@ -79,8 +86,8 @@ class Erasure(Viewpoint):
     def _narrowed(self, request: Selection) -> Selection:
         return selecting.within(self._view, request)
 
-    def _reach(self, tx: Reader, request: Selection) -> Reach:
-        return requests.reach(tx, request)
+    def _reach(self, tx: Reader, request: Selection, examiner: Examiner | None = None) -> Reach:
+        return requests.reach(tx, request, None, examiner)
 
     def _plan(self, tx: Reader, request: Selection, reach: Reach, now: int) -> ErasurePlan:
         view = scopes.View(everything=True) if self._view.scope == SHARED else self._view
@@ -90,14 +97,21 @@ class Erasure(Viewpoint):
         """The part that this caller's plans show."""
         return reach
 
-    def _carry_out(self, order: Order, suppress: bool, ledger: Ledger) -> Receipt:
-        id = order.code and requests.receipt_id(ledger.tx, order.code, order.request, suppress)
-        earlier = receipts.stored(ledger.tx, id) if id else None
-        # The same call again, as after an answer that was lost.
-        if earlier and self._is_done(ledger.tx, order.request):
+    def _reach_or_receipt(
+        self, order: Order, suppress: bool, examiner: Examiner, now: int, tx: Reader
+    ) -> Receipt | Reach:
+        """What an erasure reaches or, if it is the same call again, as after an answer that was lost, its receipt."""
+        id = order.code and requests.receipt_id(tx, order.code, order.request, suppress)
+        if id and (earlier := receipts.stored(tx, id)) and self._is_done(tx, order.request):
             return earlier
-        reach = self._checked_reach(order, ledger)
-        return requests.carry_out(ledger, order.request, reach, suppress=suppress, id=None if earlier else id)
+        return self._checked_reach(order, examiner, now, tx)
+
+    def _carry_out(self, order: Order, suppress: bool, found: Receipt | Reach, ledger: Ledger) -> Receipt:
+        if isinstance(found, Receipt):
+            return found
+        id = order.code and requests.receipt_id(ledger.tx, order.code, order.request, suppress)
+        is_taken = id and receipts.stored(ledger.tx, id)
+        return requests.carry_out(ledger, order.request, found, suppress=suppress, id=None if is_taken else id)
 
     def _is_done(self, tx: Reader, request: Selection) -> bool:
         try:
@@ -108,22 +122,22 @@ class Erasure(Viewpoint):
                 return True
             raise
 
-    def _checked_reach(self, order: Order, ledger: Ledger) -> Reach:
-        tx, (request, plan, code) = ledger.tx, order
-        reach = self._reach(tx, request)
+    def _checked_reach(self, order: Order, examiner: Examiner, now: int, tx: Reader) -> Reach:
+        request, plan, code = order
+        reach = self._reach(tx, request, examiner)
         if code is None or code == requests.code(request, self._shown(reach)):
             return reach
         # Taking or keeping the possible mentions that a plan lists goes no further than that plan.
         planned = request._replace(take=plan.take, keep=plan.keep) if plan else _without_mentions_decided(request)
         same_scopes = selection.labels_in(planned.take) == selection.labels_in(request.take)
-        now = self._shown(self._reach(tx, planned) if planned != request and same_scopes else reach)
-        more = plans.beyond(plan, now, with_possible=request.take == "all") if plan else None
-        if more == 0 or code == requests.code(planned, now):
+        found = self._shown(self._reach(tx, planned, examiner) if planned != request and same_scopes else reach)
+        more = plans.beyond(plan, found, with_possible=request.take == "all") if plan else None
+        if more == 0 or code == requests.code(planned, found):
             return reach
         reaching = f"{more:,} more than its plan's {len(plan.ids):,} records" if plan else "other records than its plan"
         raise PlanChangedError(
             f"The erasure would now reach {reaching}, so it was not carried out. Review the new plan, and erase that.",
-            self._plan(tx, request, reach, ledger.now),
+            self._plan(tx, request, reach, now),
         )
 
     def _planned(self, plan: object, selectors: Selectors) -> Order:
@@ -171,22 +185,29 @@ class Erasure(Viewpoint):
     def _run_job(
         self, orders: Sequence[Order], suppress: bool, scrub: bool, report_progress: Progress
     ) -> list[Receipt]:
-        def search(first: int, ledger: Ledger) -> None:
-            for order in orders[first : first + _SUBJECTS_PER_SEARCH]:
-                requests.foresee(ledger.tx, order.request, self._checked_reach(order, ledger))
-
         for done in range(0, len(orders), _SUBJECTS_PER_SEARCH):
             report_progress("Finding", done, len(orders))
-            self._write("erasure_search", partial(search, done))
+            self._foresee_job(orders[done : done + _SUBJECTS_PER_SEARCH])
         report_progress("Finding", len(orders), len(orders))
         issued = []
         for order in orders:
-            issued.append(self._write("erase", partial(self._carry_out, order, suppress)))
+            issued.append(self._erase_one(order, suppress))
             report_progress("Erasing", len(issued), len(orders))
         report_progress("Scrubbing", 0, 1)
         issued = self._finish([order.request for order in orders], issued, scrub)
         report_progress("Scrubbing", 1, 1)
         return issued
+
+    def _foresee_job(self, orders: Sequence[Order]) -> None:
+        def search(tx: Reader, now: int) -> list[Foreseen[Reach]]:
+            return [Foreseen(tx, partial(self._checked_reach, order, Examiner(), now)) for order in orders]
+
+        def note(ledger: Ledger) -> None:
+            for order, reach in zip(orders, found, strict=True):
+                requests.foresee(ledger.tx, order.request, reach.now(ledger.tx))
+
+        found = self._read(None, search)
+        self._write("erasure_search", note)
 
     def _finish(self, finished: Sequence[Selection], issued: Sequence[Receipt], scrub: bool) -> list[Receipt]:
         store = self._connection.store
@@ -211,7 +232,10 @@ class Erasure(Viewpoint):
     def verify(
         self, receipt: Receipt | Mapping[str, Any], *, subject: str | None = None, scope: Narrowing = None
     ) -> Verification:
-        """Reads the whole tenant for what the receipt says is gone and, given the subject, for any record of theirs."""
+        """Reads the whole tenant for what the receipt says is gone and, given the subject, for any record of theirs.
+
+        For an erasure that was made from a scope, a `scope` or a view with labels reads only what those labels see.
+        """
         checked = as_receipt(receipt)
         if not checked.seal:
             # An extract, as a caller with part of the tenant gets.
@@ -222,8 +246,9 @@ class Erasure(Viewpoint):
                 "This erasure was narrowed to a scope, which its receipt doesn't hold. Give that scope too."
             )
         request = None if subject is None else self._narrowed(by_subject(subject, scope, checked.mentions))
+        within = self._narrowed(Selection("scope", scope=selecting.narrowing(scope))).scope
         state = self._connection.store.scrub(None)
-        return self._read("verify", lambda tx, now: verification.verify(tx, checked, request, state))
+        return self._read("verify", lambda tx, now: verification.verify(tx, checked, within, request, state))
 
     def receipts(self) -> list[Receipt]:
         """Every receipt of this tenant, oldest first."""

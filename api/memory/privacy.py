@@ -1,6 +1,7 @@
 """A subject's other rights: access, rectification, restriction, and knowing who was served."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 from whilom.engine.erasure import rectification, restricting
@@ -9,8 +10,10 @@ from whilom.engine.model import limits, names, times, values
 from whilom.engine.model.errors import InputError
 from whilom.engine.model.times import Time
 from whilom.engine.model.values import Value
+from whilom.engine.ports.rechecking import Foreseen
 from whilom.engine.ports.store import Reader
 from whilom.engine.privacy import selection
+from whilom.engine.privacy.findings import Examiner
 from whilom.engine.privacy.results import Recipient, Rectification, Restriction, SubjectReport
 from whilom.engine.privacy.selection import Selection
 from whilom.queries.privacy import access
@@ -102,7 +105,8 @@ class Privacy(Viewpoint):
         chosen = selection.labels_in(request.take)
         if request.take == "all" or len(request.take) != sum(label == "user" for label, _ in chosen):
             raise InputError('A restriction hides only what is sure, so take can only have users, such as "user=u1".')
-        return self._write("restrict", lambda ledger: restricting.restrict(ledger, request))
+        found = self._read(None, lambda tx, now: Foreseen(tx, partial(restricting.survey, request, Examiner())))
+        return self._write("restrict", lambda ledger: restricting.restrict(ledger, request, found.now(ledger.tx)))
 
     def unrestrict(self, subject: str, *, scope: Narrowing = None) -> list[Restriction]:
         """Lifts the restrictions that were made with this name and scope, and returns them."""

@@ -37,7 +37,7 @@ def by_subject(subject: object, scope: Narrowing = None, mentions: bool = True) 
     name = names.name(subject, "The subject")
     if all(unicodedata.category(character) in ("Cc", "Cf", "Zs") for character in name):
         raise InputError(f"The subject {shown(name)} is blank: it has only invisible characters. Give a name.")
-    return Selection("subject", (name,), _narrowing(scope), mentions)
+    return Selection("subject", (name,), narrowing(scope), mentions)
 
 
 def within(view: View, request: Selection) -> Selection:
@@ -72,7 +72,7 @@ def _added(decided: Decided, given: object, what: str) -> Decided:
     return "all" if decided == "all" else tuple(dict.fromkeys([*decided, *checked]))
 
 
-def _narrowing(scope: Narrowing) -> str:
+def narrowing(scope: Narrowing) -> str:
     if scope is None:
         return SHARED
     view = View().narrowed(scope)
@@ -92,7 +92,7 @@ def selected(tenant: str, selectors: Selectors) -> Selection:
 def _selection(tenant: str, selectors: Selectors) -> Selection:
     # A selector given as None is refused, not ignored: with a scope beside it, it would erase that whole scope.
     given = [name for name in ("subject", "records", "session", "origin", "tenant") if name in selectors]
-    scope = _narrowing(selectors.get("scope"))
+    scope = narrowing(selectors.get("scope"))
     match given:
         case ["subject"]:
             return by_subject(selectors["subject"], selectors.get("scope"), selectors.get("mentions", True))

@@ -2,13 +2,14 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from json.encoder import encode_basestring_ascii as _quoted
 from typing import NamedTuple
 
-from whilom.engine.bookkeeping import open_readers, shelves
+from whilom.engine.bookkeeping import open_readers, served_index, shelves
 from whilom.engine.bookkeeping.audit_retention import HOUR, Entry, Retention, sealed
+from whilom.engine.bookkeeping.served_index import Serving
 from whilom.engine.model import times
 from whilom.engine.model.errors import FormatError
 from whilom.engine.model.records import Head
@@ -75,6 +76,40 @@ def append(tx: Writer, events: Iterable[Event]) -> None:
         entries[_key(seq)] = f"{previous} {body}"
     tx.put_items(shelves.AUDIT, entries)
     tx.put_head(tx.head()._replace(audit_seq=seq, audit_hash=previous))
+    if seq % served_index.BATCH < len(events):
+        _index(tx, events)
+
+
+def _index(tx: Writer, latest: Sequence[Event]) -> None:
+    """Brings the index up to the head, unless it is far behind. The `latest` entries need no reading."""
+    done, first = served_index.progress(tx), tx.head().audit_seq - len(latest) + 1
+    earlier = list(_servings(tx, done.through, min(max(first - 1 - done.through, 0), scanning.PAGE)))
+    earlier = [entry for entry in earlier if entry.seq < first]
+    if (earlier[-1].seq if earlier else done.through) == first - 1:
+        for seq, event in enumerate(latest, first):
+            earlier.append(Serving(seq, event.served, event.action in COPIES, event.at if event.written else None))
+    served_index.add(tx, done, earlier)
+
+
+def index_more(tx: Writer) -> bool:
+    """Indexes a page of a log that came without its index. Returns whether there was one."""
+    done = served_index.progress(tx)
+    if page := list(_servings(tx, done.through, scanning.PAGE)):
+        served_index.add(tx, done, page)
+    return bool(page)
+
+
+def _servings(tx: Reader, after: int, limit: int) -> Iterator[Serving]:
+    """It stops at an altered entry, which every search of the log must then meet."""
+    for key, stored in tx.items(shelves.AUDIT, after=_key(after), limit=limit).items() if limit else ():
+        if (entry := _parsed(stored)) is None or key != _key(entry["seq"]):
+            return
+        yield _serving(entry)
+
+
+def _serving(entry: Entry) -> Serving:
+    wrote_at = entry["at"] if entry.get("written") else None
+    return Serving(entry["seq"], entry.get("served", ()), entry["action"] in COPIES, wrote_at)
 
 
 def _body(seq: int, previous: str, keep: int, event: Event) -> str:
@@ -96,15 +131,16 @@ def _body(seq: int, previous: str, keep: int, event: Event) -> str:
 def _pruned(tx: Writer, now: int) -> list[Event]:
     """Drops the oldest entries. The entry that says so proves how old the last of them was."""
     cutoff = now - tx.head().audit_days * times.DAY
-    dropped = _older_than(tx, cutoff)
-    base = dropped[-1]["hash"] if dropped else tx.head().audit_base
-    tx.put_items(shelves.AUDIT, dict.fromkeys(_key(entry["seq"]) for entry in dropped))
+    old = _older_than(tx, cutoff)
+    base = old[-1]["hash"] if old else tx.head().audit_base
+    tx.put_items(shelves.AUDIT, dict.fromkeys(_key(entry["seq"]) for entry in old))
+    served_index.drop(tx, map(_serving, old))
     tx.put_head(tx.head()._replace(audit_pruned_at=now, audit_base=base))
     open_readers.drop_before(tx, cutoff)
-    if not dropped:
+    if not old:
         return []
-    proof = {f"last_{field}": dropped[-1][field] for field in ("at", "keep", "digest") if "keep" in dropped[-1]}
-    return [Event(now, None, "prune", detail={"through": dropped[-1]["seq"], "hash": base, **proof})]
+    proof = {f"last_{field}": old[-1][field] for field in ("at", "keep", "digest") if "keep" in old[-1]}
+    return [Event(now, None, "prune", detail={"through": old[-1]["seq"], "hash": base, **proof})]
 
 
 def _older_than(tx: Reader, cutoff: int) -> list[Entry]:
@@ -116,7 +152,7 @@ def _older_than(tx: Reader, cutoff: int) -> list[Entry]:
         if entry is None or entry["previous"] != base or entry["at"] >= cutoff:
             following = entry
             break
-        old.append({field: entry[field] for field in ("seq", "hash", "at", "keep", "digest") if field in entry})
+        old.append({field: entry[field] for field in entry.keys() - {"written", "detail", "previous"}})
         base = entry["hash"]
     # The age of a format 1 entry can't be proved, so the last one stays to show why, until a newer one goes too.
     if old and "keep" not in old[-1] and (following is None or "keep" in following):
@@ -135,16 +171,30 @@ def passed_through(tx: Reader, earlier: Head) -> bool:
 
 
 def entries(tx: Reader, after: int, limit: int) -> list[AuditEntry]:
+    return _checked(tx.items(shelves.AUDIT, after=_key(after), limit=limit))
+
+
+def numbered(tx: Reader, seqs: Collection[int]) -> list[AuditEntry]:
+    """Those of these entries that the log still holds."""
+    return _checked(tx.items(shelves.AUDIT, list(map(_key, seqs)))) if seqs else []
+
+
+def _checked(items: Mapping[str, str]) -> list[AuditEntry]:
     found = []
-    for key, stored in tx.items(shelves.AUDIT, after=_key(after), limit=limit).items():
+    for key, stored in items.items():
         if (entry := _parsed(stored)) is None:
             raise FormatError(f"Audit entry {key.lstrip('0')} has been altered. Run `whilom audit verify`.")
         found.append(AuditEntry.model_validate(entry | {"at": times.to_datetime(entry["at"])}))
     return found
 
 
-def walk(tx: Reader) -> Iterator[AuditEntry]:
-    after = 0
+def dropped(tx: Reader) -> int:
+    """How many entries have gone from the log's beginning."""
+    first = next(iter(tx.items(shelves.AUDIT, limit=1)), "")
+    return int(first) - 1 if first.isdigit() else tx.head().audit_seq
+
+
+def walk(tx: Reader, after: int = 0) -> Iterator[AuditEntry]:
     while page := entries(tx, after, scanning.PAGE):
         yield from page
         # A tampered entry may give an earlier number than the one that it is kept under.
@@ -153,10 +203,21 @@ def walk(tx: Reader) -> Iterator[AuditEntry]:
 
 def check(tx: Reader, kept: Kept | None) -> AuditCheck:
     problem = _first_problem(tx, kept)
-    first = next(iter(tx.items(shelves.AUDIT, limit=1)), "")
-    dropped = int(first) - 1 if first.isdigit() else tx.head().audit_seq
-    held = tx.head().audit_seq - dropped
-    return AuditCheck(ok=problem is None, entries=held, dropped=dropped, head=head(tx), problem=problem)
+    gone = dropped(tx)
+    held = tx.head().audit_seq - gone
+    return AuditCheck(ok=problem is None, entries=held, dropped=gone, head=head(tx), problem=problem)
+
+
+def problem_at(tx: Reader, seq: int) -> str | None:
+    """Checks only one entry, and its links to those beside it. One that retention has dropped has no problem."""
+    wanted = range(max(seq - 1, dropped(tx) + 1), min(seq + 1, tx.head().audit_seq) + 1)
+    stored, previous = tx.items(shelves.AUDIT, list(map(_key, wanted))), None
+    for number in wanted:
+        entry = _parsed(stored.get(_key(number), ""))
+        if entry is None or entry["seq"] != number or previous not in (None, entry["previous"]):
+            return f"Entry {number} is missing, or has been altered."
+        previous = entry["hash"]
+    return None
 
 
 def _first_problem(tx: Reader, kept: Kept | None) -> str | None:

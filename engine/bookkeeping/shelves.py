@@ -28,7 +28,7 @@ SUPPRESSED = _register("suppressed")
 JOBS = _register("jobs")
 """The extraction queue and the workers' leases, so that no episode is skipped or extracted from twice."""
 PROGRESS = _register("progress")
-"""Where consolidation resumes, the expiries for the next receipt, and the hashed words that restrictions watch for."""
+"""Where consolidation resumes, the expiries for the next receipt, and which receipts cut a record or follow another."""
 USES = _register("uses")
 """How often each record was recalled, which slows its decay."""
 USAGE = _register("usage")
@@ -42,3 +42,10 @@ REVISIONS = Shelf("revisions")
 """What changed lately, for the caches of processes that have this store open. It stays behind in a copy."""
 CENSUS = Shelf("census")
 """Sums over the stored records, and how long expiry has nothing to do. Both can be worked out again."""
+
+RESTRICTED = Shelf("restricted")
+"""What each restriction hides, and what it watches for."""
+SERVED = Shelf("served")
+"""Which entries of the audit log served each record."""
+INDEXES = (RESTRICTED, SERVED)
+"""A copy has these too. An archive doesn't, and its import makes them again."""

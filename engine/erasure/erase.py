@@ -76,11 +76,11 @@ def erase(tx: Writer, doomed: Sequence[Record], altered: Sequence[tuple[Record, 
         tx.put_states({record.id: record.state for record in revived})
     rewriting.respell(tx, before)
     rebuild.respell(tx, rebuild.names_at_stake(revived), Difference())
-    if unlinked := [new.id for old, new in altered if old.sources != new.sources]:
-        rebuild.restate(tx, lineage.restated(tx, unlinked), Difference())
+    unlinked = [new.id for old, new in altered if old.sources != new.sources]
+    if restated := lineage.restated(tx, unlinked) if unlinked else []:
+        rebuild.restate(tx, restated, Difference())
     # A restriction's receipt has a hash of its subject's name.
     tx.put_items(shelves.RECEIPTS, {record.id: None for record in doomed if record.kind == "restriction"})
     rewriting.revise(tx)
-    if tx.head().has_restrictions:
-        restriction.refresh(tx, Difference())
+    restriction.follow(tx, [*before, *(new for _, new in altered), *renewals, *revived, *restated], Difference())
     return done

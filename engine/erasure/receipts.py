@@ -25,6 +25,7 @@ SCRUB_NOTES: dict[Scrub, str] = {
 
 _FIRST_FIELDS = {"id", "tenant", "at", "actor", "by", "narrowed", "mentions", "records", "suppressed", "audit_head"}
 _UNSEALED = {"seal", "scrub", "note"}
+_CUT, _FOLLOWS = "cut:", "follows:"
 
 
 def issue(ledger: Ledger, **fields: Any) -> Receipt:
@@ -46,6 +47,24 @@ def keep(tx: Writer, receipt: Receipt) -> None:
     tx.put_items(
         shelves.RECEIPTS, {receipt.id: receipt.model_dump_json(exclude={"scrub", "note"}, exclude_defaults=True)}
     )
+    cut = [f"{_CUT}{cut.id}:{receipt.id}" for cut in receipt.cuts if cut.deleted and receipt.by != "replay"]
+    following = [f"{_FOLLOWS}{receipt.follows}:{receipt.id}"] * bool(receipt.follows)
+    tx.put_items(shelves.PROGRESS, dict.fromkeys([*cut, *following], ""))
+
+
+def _linked(tx: Reader, link: str, ids: Iterable[str]) -> list[Receipt]:
+    """The receipts that cut these records, or that follow these receipts, oldest first."""
+    linked = {end for id in ids for end, _ in scanning.starting(tx, shelves.PROGRESS, f"{link}{id}:")}
+    return in_order(map(Receipt.model_validate_json, tx.items(shelves.RECEIPTS, linked).values())) if linked else []
+
+
+def latest(tx: Reader, receipt: Receipt) -> Receipt:
+    """The last that continues it, which has every decision made since."""
+    seen = set[str]()
+    while receipt.id not in seen and (following := _linked(tx, _FOLLOWS, [receipt.id])):
+        seen.add(receipt.id)
+        receipt = following[-1]
+    return receipt
 
 
 def cut_of(change: Change) -> Cut:
@@ -74,11 +93,11 @@ def still_possible(tx: Reader, receipt: Receipt) -> dict[str, Spans]:
     listed = {cut.id: cut for cut in receipt.possible}
     records = [words.whole(record) for record in tx.records("id", listed)] if listed else []
     spans = {record.id: spans_of(listed[record.id].pieces) for record in records}
-    if any(cuts.size(record) != listed[record.id].size for record in records):
-        for cut in (cut for later in every(tx) for cut in later.cuts if cut.id in spans and later.by != "replay"):
-            if cut.size <= listed[cut.id].size:
-                spans[cut.id] = cuts.moved(spans[cut.id], spans_of(cut.deleted))
-    for stub in (record for record in records if record.kind == "stub" and cuts.size(record) != listed[record.id].size):
+    shorter = {record.id for record in records if cuts.size(record) != listed[record.id].size}
+    for cut in (cut for later in _linked(tx, _CUT, shorter) for cut in later.cuts if cut.id in shorter):
+        if cut.size <= listed[cut.id].size:
+            spans[cut.id] = cuts.moved(spans[cut.id], spans_of(cut.deleted))
+    for stub in (record for record in records if record.kind == "stub" and record.id in shorter):
         # Its text has expired, and only the names that it had are left to take.
         spans[stub.id] = cuts.combined({"about": [(at, at + 1) for at in range(len(stub.about))]})
     return {id: some for id, some in spans.items() if some}

@@ -11,7 +11,7 @@ from whilom.engine.model.errors import InputError, shown
 from whilom.engine.model.records import Record, new_id
 from whilom.engine.ports import scanning
 from whilom.engine.ports.store import Writer
-from whilom.engine.privacy import consequences, cuts, restriction, suppression
+from whilom.engine.privacy import consequences, coverage, cuts, restriction, suppression
 from whilom.engine.privacy.consequences import Change
 from whilom.engine.retention import expiry
 
@@ -72,16 +72,15 @@ def _restrict(ledger: Ledger, original: Receipt) -> None:
     """The restriction has its receipt's id, so that later receipts lift or erase it here too."""
     tx: Writer = ledger.tx
     if not tx.records("id", [original.id]):
-        op = restriction.WITH_MENTIONS if original.mentions else None
+        op = coverage.WITH_MENTIONS if original.mentions else None
         hashes = json.dumps({"hashes": original.restricts})
         ledger.write([Record(original.id, "restriction", op=op, about=(restriction.UNNAMED,), metadata=hashes)])
         hashed = suppression.Suppressed(tx, original.restricts)
         naming = [record for page in scanning.record_pages(tx) for record in page if hashed.name_in(record)]
-        restriction.name_unnamed(tx, naming)
-        restriction.refresh(tx, ledger.difference)
+        restriction.rework(tx, list(restriction.name_unnamed(tx, [original.id], naming)), ledger.difference)
 
 
 def _lift(ledger: Ledger, original: Receipt) -> None:
-    if lifted := [record.id for record in restriction.in_force(ledger.tx) if record.id in original.lifts]:
+    if lifted := [record.id for record in ledger.tx.records("id", original.lifts) if coverage.is_in_force(record)]:
         ledger.view = scopes.View(everything=True)
         ledger.write([Record(new_id(), "retraction", target=id) for id in lifted], modes.LIFT)

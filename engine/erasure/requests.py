@@ -16,6 +16,7 @@ from whilom.engine.model.scopes import SHARED
 from whilom.engine.ports import scanning
 from whilom.engine.ports.store import Reader, Writer
 from whilom.engine.privacy import restriction, selection, suppression
+from whilom.engine.privacy.findings import Examiner
 from whilom.engine.privacy.identity import Label
 from whilom.engine.privacy.selection import Earlier, Reach, Selection
 from whilom.engine.retention import expiry
@@ -51,14 +52,16 @@ def foresee(tx: Writer, request: Selection, found: Reach) -> None:
     _note(tx, request, _progress(tx, request).and_also(tx, found))
 
 
-def reach(tx: Reader, request: Selection, allowed: Callable[[Record], bool] | None = None) -> Reach:
+def reach(
+    tx: Reader, request: Selection, allowed: Callable[[Record], bool] | None = None, examiner: Examiner | None = None
+) -> Reach:
     """With whatever an earlier call had found or decided for the same request."""
     progress = _progress(tx, request)
     known = suppression.Suppressed(tx, progress.hashes) if progress.mentions else None
     earlier = Earlier(progress.records, progress.mentions, known)
     if last := receipts.stored(tx, progress.receipt or progress.unreviewed or ""):
         earlier = left_open(tx, last)._replace(theirs=earlier.theirs, mentions=earlier.mentions, forms=known)
-    found = selection.reach(tx, request, earlier, allowed)
+    found = selection.reach(tx, request, earlier, allowed, examiner)
     if progress.receipt is None:
         _check_decisions(tx, request, found)
     return found

@@ -112,18 +112,17 @@ class _Load:
         for slots in self._slots() if self._counting else ():
             self._store_edges(slots, new_keys)
             progress((done := done + sum(map(len, slots))) // 3)
-        restricted = False
+        restrictions: set[str] = set()
         for page in pages:
             # The edges take about a third of the time.
             progress(count // 3 + page.start * 2 // 3)
             records = [self._record(at, self._state(at)) for at in page]
             admission.check(tx.head(), records)
             tx.add_records(records)
-            restricted = restricted or (tx.head().has_restrictions and restriction.may_change(tx, records))
+            restrictions |= restriction.stirred(tx, records)
         self._ledger.written += self._ids
         self._store_postponed()
-        if restricted:
-            restriction.refresh(tx, Difference())
+        restriction.rework(tx, restrictions, Difference())
 
     def _record(self, at: int, state: State = _UNSETTLED) -> Record:
         return record(self._like, self._stated[at], self._ids[at], self._first_seq + at, self._ledger.now, state)

@@ -70,8 +70,8 @@ def _mend(tx: Writer, states: dict[str, State]) -> None:
 def _misrestricted(mending: Writer | None, tx: Reader) -> list[Record]:
     wrong = restriction.misjudged(tx)
     if mending:
-        restriction.store(mending, wrong)
-    return [right for _, right in wrong]
+        restriction.mend(mending)
+    return wrong
 
 
 def _withdrawals(tx: Reader) -> tuple[int, bool, dict[str, State]]:

@@ -119,14 +119,20 @@ class Ledger:
         new = [result.record for result in results if not result.duplicate]
         new += new_versions.follow(self.tx, [*new, *self._restated.values()], self._write_consequences)
         self.written += [record.id for record in new]
-        if self.tx.head().has_restrictions and restriction.may_change(self.tx, new):
-            self._restated |= {record.id: record for record in restriction.refresh(self.tx, self.difference)}
+        self._keep_restrictions([*new, *self._restated.values()], mode)
+        before = dict(self._restated)
         for record in new if mode.corroborates else ():
             if record.trust < STANDARD:
                 self._corroborate(self._restated.get(record.id, record), before=record.seq)
+        if self._restated != before:
+            self._keep_restrictions([r for r in self._restated.values() if r != before.get(r.id)], mode)
         if changed := self._restated:
             results = [result._replace(record=changed.get(result.record.id, result.record)) for result in results]
         return results
+
+    def _keep_restrictions(self, changed: Sequence[Record], mode: Mode) -> None:
+        for record in restriction.follow(self.tx, changed, self.difference, mode.surveyed):
+            self._restated[record.id] = record
 
     def _write_consequences(self, drafts: Sequence[Record]) -> list[Record]:
         """Stores what follows from a write, whatever the writer's scope, less what the write filter refuses."""

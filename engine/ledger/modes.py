@@ -1,6 +1,9 @@
 """The kinds of write, and how the ledger treats each. All that isn't listed here applies to every write."""
 
+from types import MappingProxyType
 from typing import NamedTuple
+
+from whilom.engine.privacy.restriction import Surveyed
 
 
 class Mode(NamedTuple):
@@ -16,6 +19,8 @@ class Mode(NamedTuple):
     """A draft that a declaration rules out is refused. Other writers leave those out first, with `Ledger.filtered`."""
     groups_aliases: bool = False
     """Aliases that are written together rebuild the facts once. One at a time, each costs a dozen queries."""
+    surveyed: Surveyed = MappingProxyType({})
+    """For a restriction: what it will hide, which was worked out before the lock was taken."""
 
 
 DIRECT = Mode(compares_repeats=True, refuses_wider_ends=True, corroborates=True, checks_declarations=True)

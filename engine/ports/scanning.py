@@ -38,6 +38,8 @@ def naming(tx: Reader, keys: Collection[str], scopes: Collection[str] | None) ->
     after, limit = 0, 8
     while page := tx.records("name", keys, scopes=scopes, after=after, limit=limit):
         yield from page
+        if len(page) < limit:
+            return
         after, limit = page[-1].seq, PAGE
 
 
@@ -109,3 +111,14 @@ def items(tx: Reader, shelf: Shelf) -> Iterator[tuple[str, str]]:
     while page := tx.items(shelf, after=after, limit=PAGE):
         yield from page.items()
         after = next(reversed(page))
+
+
+def starting(tx: Reader, shelf: Shelf, prefix: str) -> Iterator[tuple[str, str]]:
+    """Yields the items whose keys go on from a prefix, each with the rest of its key. Most prefixes have few."""
+    after, limit = prefix, 4
+    while True:
+        page = [item for item in tx.items(shelf, after=after, limit=limit).items() if item[0].startswith(prefix)]
+        yield from ((key.removeprefix(prefix), value) for key, value in page)
+        if len(page) < limit:
+            return
+        after, limit = page[-1][0], min(8 * limit, PAGE)

@@ -5,18 +5,17 @@ import re
 from collections import Counter
 from typing import Literal
 
-from whilom.engine.model import scopes, turns, values, words
+from whilom.engine.model import scopes, turns, values
 from whilom.engine.model.records import Record
 from whilom.engine.model.trust import STANDARD, effective
-from whilom.engine.ports import scanning
-from whilom.engine.ports.store import Reader
 from whilom.engine.privacy import forms, stubs
+from whilom.engine.privacy.searching import SELF_WORDS, Search
 from whilom.engine.privacy.vocabulary import GENERIC
 
 Verdict = Literal["theirs", "only_voice", "unclear", "not_theirs"]
 """`only_voice`: nobody else speaks there, but the label looks like another name."""
 
-_SELF = frozenset(map(forms.name_key, ("user", "the user", "me", "I")))
+_SELF = frozenset(map(forms.name_key, SELF_WORDS))
 _NAME_PREDICATES = frozenset(map(forms.name_key, ("name", "full name", "has name", "is named", "display name")))
 
 
@@ -45,7 +44,7 @@ class Account:
             is_name = self.is_self(record.subject or "") and forms.name_key(record.predicate or "") in _NAME_PREDICATES
             if is_name and stands(record):
                 self._declared.update(self._named(record.object[2:]))
-        elif stubs.former_kind(record) == "episode" and not (turns.by_assistant(record) or turns.from_outside(record)):
+        elif _is_a_persons_turn(record):
             keys = self._named(record.author or self.label)
             self._first_voice = keys if self._first_voice is None else self._first_voice
             # A stub has lost its role, and a document with an address was not said here.
@@ -103,6 +102,17 @@ class Account:
         return bool(is_random) or all(re.fullmatch("[a-f]+", run) and forms.is_id(self.label) for run in self._runs())
 
 
+def shows_a_voice(record: Record) -> bool:
+    """Whether it may bear on who its account is."""
+    if record.kind == "claim":
+        return forms.name_key(record.predicate or "") in _NAME_PREDICATES
+    return record.kind == "token" or _is_a_persons_turn(record)
+
+
+def _is_a_persons_turn(record: Record) -> bool:
+    return stubs.former_kind(record) == "episode" and not (turns.by_assistant(record) or turns.from_outside(record))
+
+
 def listed_users(record: Record) -> list[str]:
     """The users that a restriction was made for, or the other names that a chat's log gives a turn's user."""
     users = json.loads(record.metadata).get("users") if record.metadata else None
@@ -117,31 +127,20 @@ def stands(record: Record) -> bool:
 class Accounts(dict[str, Account]):
     """Loads each as it is asked for."""
 
-    def __init__(self, tx: Reader, within: str) -> None:
-        self._tx, self._within = tx, within
-        self._found: dict[frozenset[str], list[Record]] = {}
+    def __init__(self, search: Search) -> None:
+        self._search = search
         self._speaking: dict[str, set[str]] = {}
 
-    def containing(self, text: str) -> list[Record]:
-        """As `scanning.containing`, but it asks the store only once for the same words."""
-        if (terms := frozenset(words.terms(text))) not in self._found:
-            self._found[terms] = list(scanning.containing(self._tx, text))
-        return self._found[terms]
-
     def __missing__(self, label: str) -> Account:
-        found = [r for r in self.containing(label) if user_of(r) == label and self._is_within(r)]
-        return self.setdefault(label, Account(label, found))
-
-    def _is_within(self, record: Record) -> bool:
-        return scopes.covers(record.scope, self._within)
+        return self.setdefault(label, Account(label, self._search.of_user(label)))
 
     def where(self, name: str) -> set[str]:
         """The labels under which this name speaks, or is said to be the user's."""
         if (key := forms.name_key(name)) not in self._speaking:
             self._speaking[key] = {
                 label
-                for record in self.containing(name)
-                if (label := user_of(record)) and self._is_within(record) and key in Account(label, [record]).spellings
+                for record in self._search.containing(name, self._search.home)
+                if (label := user_of(record)) and key in Account(label, [record]).spellings
             }
         return self._speaking[key]
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from whilom.engine.model import audiences, blobs, names, scopes, turns, values, words
@@ -55,6 +56,22 @@ def examine(stored: Record, forms: Forms, *, with_mentions: bool = True) -> Find
     if reason := examination.ownership():
         return Finding(reason, owned=owns(stored.scope, forms))
     return examination.mentions() if with_mentions and stored.kind != "restriction" else Finding()
+
+
+class Examiner:
+    """Examines records, and remembers its findings for as long as the subject's forms stay the same."""
+
+    def __init__(self) -> None:
+        self._asked: object = None
+        self._findings: dict[Record, Finding] = {}
+
+    def each(self, records: Iterable[Record], forms: Forms, *, with_mentions: bool) -> Iterator[tuple[Record, Finding]]:
+        if (asked := (vars(forms), with_mentions)) != self._asked:
+            self._asked, self._findings = asked, {}
+        for record in records:
+            if record not in self._findings:
+                self._findings[record] = examine(record, forms, with_mentions=with_mentions)
+            yield record, self._findings[record]
 
 
 def owns(scope: str, forms: Forms) -> bool:

@@ -1,14 +1,15 @@
 """Who a subject is: their names, their `user` labels, and their addresses and numbers. `resolution` finds these."""
 
-from collections.abc import Callable, Collection
+from collections import defaultdict
+from collections.abc import Collection
 from typing import NamedTuple
 
-from whilom.engine.model import names, scopes, words
+from whilom.engine.model import names, words
 from whilom.engine.model.errors import InputError
 from whilom.engine.model.records import Record
-from whilom.engine.ports.store import Reader
 from whilom.engine.privacy import forms as folding
 from whilom.engine.privacy.forms import Forms
+from whilom.engine.privacy.searching import Search, means_the_user
 
 Label = tuple[str, str]
 
@@ -41,6 +42,13 @@ class Choices(NamedTuple):
     kept: Collection[Label] = ()
 
 
+class _Wanted(NamedTuple):
+    """The records that have all these index terms, and these labels."""
+
+    terms: frozenset[str]
+    within: str
+
+
 class Identity(Forms):
     def __init__(self, home: str) -> None:
         super().__init__()
@@ -56,36 +64,43 @@ class Identity(Forms):
         """Labels that resemble theirs, and are someone else's."""
         self.aliases: list[str] = []
         """The ids of the aliases that gave it more names."""
-        self.searches: set[frozenset[str]] = set()
-        """Any record of theirs, or with a sure mention, has all the index terms of one of these."""
-        self._wider_searches: set[frozenset[str]] = set()
+        self._searches: set[_Wanted] = set()
+        """Any record of theirs, or with a sure mention, is found by one of these."""
+        self._wider_searches: set[_Wanted] = set()
         self._needles: set[str] = set()
-        self._entities: set[str] = set()
+        self._entities: dict[str, set[str]] = defaultdict(set)
+        """The keys of their names, by the scope in which to look."""
 
     def know(self, name: str, scope: str, *, sure: bool, exact: bool = False) -> None:
         self.add(folding.of_name(name, exact=exact), scope, self.home, sure=sure)
-        self._entities.add(names.entity_key(name))
+        within = scope if means_the_user(key := names.entity_key(name), scope) else self.home
+        self._entities[within].add(key)
         if folding.is_number(name):
-            self.searches.add(frozenset([words.phone_term(folding.digits(name))]))
+            self._search(self._searches, within, words.phone_term(folding.digits(name)))
             return
         for spelling in folding.spellings(name):
             parts = folding.parts_of(spelling)
             self._needles.update(parts or [""])
-            self._search(self.searches, " ".join(parts))
+            self._search(self._searches, within, " ".join(parts))
             if not folding.is_contact(name):
                 self.longest = max(self.longest, len(parts))
-                self._search(self.searches, "".join(parts))
-                self._search(self._wider_searches, *map(" ".join, folding.name_parts(spelling)))
+                self._search(self._searches, within, "".join(parts))
+                self._search(self._wider_searches, within, *map(" ".join, folding.name_parts(spelling)))
         if folding.is_symbolic(name):
             self.symbolic.append(name)
 
     def own(self, user: str) -> None:
         """The label is theirs, whether or not any record has it."""
         self.add([(f"u:{user}", "user")], self.home, self.home, sure=True)
-        self._search(self.searches, user)
+        self._search(self._searches, self.home, user)
 
-    def _search(self, searches: set[frozenset[str]], *texts: str) -> None:
-        searches.update(frozenset(sorted(words.terms(text))[:_MOST_TERMS]) for text in texts)
+    def take(self, label: Label) -> None:
+        """The caller says that this label, which is no `user`, is theirs."""
+        self.labels.add(label)
+        self._search(self._searches, self.home, label[1])
+
+    def _search(self, searches: set[_Wanted], within: str, *texts: str) -> None:
+        searches.update(_Wanted(frozenset(sorted(words.terms(text))[:_MOST_TERMS]), within) for text in texts)
 
     def may_be_in(self, text: str) -> bool:
         if not text.isascii():
@@ -93,11 +108,12 @@ class Identity(Forms):
         lowered = text.lower()
         return any(needle in lowered for needle in self._needles) or bool(words.DIGITS.search(text))
 
-    def candidates(self, tx: Reader, containing: Callable[[str], list[Record]]) -> list[Record]:
+    def candidates(self, search: Search) -> list[Record]:
         """At least the records that are theirs, or that surely or possibly mention them."""
-        searches = self.searches | self._wider_searches
-        found = {record.id: record for record in tx.records("name", self._entities)}
-        for terms in searches:
-            if not any(other and other < terms for other in searches):
-                found |= {record.id: record for record in containing(" ".join(terms))}
-        return sorted((r for r in found.values() if scopes.covers(r.scope, self.home)), key=lambda r: r.seq)
+        found = [record for within, keys in self._entities.items() for record in search.naming(keys, within)]
+        for terms, within in self._searches:
+            search.watch(terms, within)
+        for terms, within in (searches := self._searches | self._wider_searches):
+            if not any(other.terms and other.terms < terms and other.within == within for other in searches):
+                found += search.containing(" ".join(terms), within, watch=False)
+        return sorted({record.id: record for record in found}.values(), key=lambda record: record.seq)

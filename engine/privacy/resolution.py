@@ -1,33 +1,34 @@
 """Resolves a subject to an identity, by following aliases, who speaks under which label, and addresses on record."""
 
+from collections import defaultdict
 from collections.abc import Collection
 
 from whilom.engine.model import names, scopes, turns, words
 from whilom.engine.model.errors import shown
 from whilom.engine.model.records import Record
-from whilom.engine.ports.store import Reader
 from whilom.engine.privacy import bystanders, contacts
 from whilom.engine.privacy import forms as folding
 from whilom.engine.privacy.accounts import Accounts, stands, user_of
 from whilom.engine.privacy.identity import AmbiguousSubjectError, Choices, Identity, KnownAs
+from whilom.engine.privacy.searching import Search, means_the_user
 
 
 def resolve(
-    tx: Reader, subject: str, home: str, choices: Choices, *, strict: bool = True, without: Collection[str] = ()
+    search: Search, subject: str, choices: Choices, *, strict: bool = True, without: Collection[str] = ()
 ) -> tuple[Identity, list[Record]]:
     """The identity, and the records that may bear on it.
 
     If the name fits several users it raises or, unless `strict`, takes them all. It can take some records as gone.
     """
-    accounts, shared = Accounts(tx, home), set[str]()
+    accounts, shared = Accounts(search), set[str]()
     while True:
         # Finding that others have a name changes what its aliases and its claims show, so it starts again.
-        resolver = _Resolver(tx, subject, home, choices, accounts, shared, without)
+        resolver = _Resolver(search, subject, choices, accounts, shared, without)
         resolver.run(strict)
         if resolver.shared <= shared:
             break
         shared = shared | resolver.shared
-    found = [record for record in resolver.identity.candidates(tx, accounts.containing) if record.id not in without]
+    found = [record for record in resolver.identity.candidates(search) if record.id not in without]
     bystanders.Bystanders(resolver.identity, accounts, choices).note(found)
     return resolver.identity, found
 
@@ -35,27 +36,25 @@ def resolve(
 class _Resolver:
     def __init__(
         self,
-        tx: Reader,
+        search: Search,
         subject: str,
-        home: str,
         choices: Choices,
         accounts: Accounts,
         shared: set[str],
         without: Collection[str],
     ) -> None:
-        self._tx, self._subject, self._home, self._choices = tx, subject, home, choices
+        self._search, self._subject, self._home, self._choices = search, subject, search.home, choices
         self._accounts, self._without = accounts, without
-        self.identity = Identity(home)
+        self.identity = Identity(search.home)
         self.shared = set(shared)
         """The keys of names that turn out to be another user's too."""
         self._waiting: list[KnownAs] = []
         self._nicknames: set[tuple[str, str]] = set()
 
     def run(self, strict: bool) -> None:
-        identity = self.identity
-        identity.labels |= {label for label in self._choices.taken if label[0] != "user"}
-        for _, value in identity.labels:
-            identity.searches.add(frozenset(words.terms(value)))
+        for taken in self._choices.taken:
+            if taken[0] != "user":
+                self.identity.take(taken)
         self._name(self._subject, self._home)
         for label, value in self._choices.taken:
             if label == "user":
@@ -110,10 +109,10 @@ class _Resolver:
                 self._waiting.append(KnownAs(alias.subject_key, alias.subject or "", alias.scope))
 
     def _follow_aliases(self) -> None:
-        while self._waiting and self._tx.head().has_aliases:
+        while self._waiting:
             known = self._waiting.pop()
-            for alias in self._tx.records("alias", [known.key]):
-                if stands(alias) and alias.id not in self._without and not scopes.conflicts(known.scope, alias.scope):
+            for alias in self._search.tied_to("alias", [known.key], known.scope):
+                if stands(alias) and alias.id not in self._without:
                     self._follow(known, alias)
 
     def _follow(self, known: KnownAs, alias: Record) -> None:
@@ -161,7 +160,7 @@ class _Resolver:
         identity = self.identity
         keys = {known.key for known in identity.names}
         own = [record for label in identity.users for record in self._accounts[label].records]
-        for record in {r.id: r for r in (*self._tx.records("name", keys), *own)}.values():
+        for record in {r.id: r for r in (*self._naming_them(), *own)}.values():
             if record.id in self._without or scopes.conflicts(record.scope, self._home):
                 continue
             if record.kind == "claim" and (contact := contacts.in_claim(record)) and self._is_their_claim(record, keys):
@@ -174,6 +173,14 @@ class _Resolver:
                 for contact in contacts.given_in(record.text or ""):
                     self._doubt(contact)
         identity.doubtful[:] = [name for name in identity.doubtful if name not in identity.contacts]
+
+    def _naming_them(self) -> list[Record]:
+        """At least the claims of an address or a number for one of their names, in recorded order."""
+        keys: dict[str, set[str]] = defaultdict(set)
+        for key, _, scope in self.identity.names:
+            keys[scope if means_the_user(key, scope) else self._home].add(key)
+        found = (record for near, some in keys.items() for record in self._search.tied_to("contact", some, near))
+        return sorted(found, key=lambda record: record.seq)
 
     def _contact(self, contact: str) -> None:
         if contact not in self.identity.contacts:
@@ -203,7 +210,7 @@ class _Resolver:
         search = words.phone_term(folding.digits(contact)) if folding.is_number(contact) else contact
         holders = {
             holder
-            for record in self._accounts.containing(search)
+            for record in self._search.containing(search, scopes.SHARED)
             if stands(record) and record.id not in self._without
             for holder in contacts.holders(record, keys, self._accounts, self.identity.users)
         }

@@ -1,36 +1,44 @@
 """Restriction of processing: what an erasure would take is hidden, and stays stored until the restriction is lifted.
 
 A record that an erasure would delete is marked as restricted. One that it would cut is stored cut, with what it
-has lost in `withheld`, so that no way of reading can show the rest by mistake.
+has lost in `withheld`, so that no way of reading can show the rest by mistake. After a change, only the restrictions
+that `restriction_index` names are worked out again.
 """
 
 import json
-from collections.abc import Collection, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from types import MappingProxyType
 
-from whilom.engine.bookkeeping import jobs, shelves
-from whilom.engine.model import names, words
+from whilom.engine.bookkeeping import jobs
+from whilom.engine.model import names, scopes, words
 from whilom.engine.model.records import Record
 from whilom.engine.ports.store import Reader, Writer
-from whilom.engine.privacy import accounts, cuts, resolution, selection, suppression
-from whilom.engine.privacy.consequences import Decisions
-from whilom.engine.privacy.cuts import Spans
-from whilom.engine.privacy.identity import Choices, Identity
+from whilom.engine.privacy import accounts, coverage, cuts, restriction_index, suppression
+from whilom.engine.privacy.coverage import Coverage, Effect, Terms
+from whilom.engine.privacy.restriction_index import Index
+from whilom.engine.privacy.searching import Search
 from whilom.engine.timeline import lineage, rebuild, rewriting
 from whilom.engine.timeline.visibility import Visibility
 
-WITH_MENTIONS = "mentions"
-"""As a restriction's `op`: it also covers sure mentions of the subject."""
 UNNAMED = "(a subject known only by a receipt)"
 """What a replayed restriction is about, until a record shows whose name its hashes are."""
 
-_WATCHED = "restrictions"
-"""The key of the hashed words that a record must have to bear on any restriction."""
+_MOST_ROUNDS = 3
+_EVERY = "*"
+"""Stands for the ids of all restrictions, when there is no index to say which."""
+
+Effects = Mapping[str, Mapping[str, Effect]]
+"""By record, and then by restriction."""
+Surveyed = Mapping[Terms, Coverage]
+"""Coverage that was worked out ahead, and still holds."""
+_NONE: Surveyed = MappingProxyType({})
 
 
 def in_force(tx: Reader) -> list[Record]:
     if not tx.head().has_restrictions:
         return []
-    return [record for record in tx.records("kind", ["restriction"]) if record.state.withdrawn_at is None]
+    return list(filter(coverage.is_in_force, tx.records("kind", ["restriction"])))
 
 
 def with_users(restriction: Record, users: Collection[str]) -> Record:
@@ -44,19 +52,26 @@ def hashes_of(restriction: Record) -> list[str]:
     return list(map(str, held)) if isinstance(held, list) else []
 
 
-def is_for(tx: Reader, restriction: Record, subject: str, scope: str) -> bool:
+def made_for(tx: Reader, subject: str, scope: str) -> list[Record]:
+    """Those in force that were made with this name and scope."""
+    keys = {names.entity_key(subject), names.entity_key(UNNAMED)}
+    near = tx.records("name", keys, scopes={scope, scopes.SHARED})
+    return [record for record in near if coverage.is_in_force(record) and _is_for(tx, record, subject, scope)]
+
+
+def _is_for(tx: Reader, restriction: Record, subject: str, scope: str) -> bool:
     if hashes := hashes_of(restriction):
         return any(hashed.startswith(suppression.whole_hashes(tx, subject, scope)) for hashed in hashes)
     if restriction.scope != scope or names.entity_key(subject) not in restriction.names():
         return False
     # Names are folded, but a label that differs only in its case is another user's.
     is_theirs = subject in (*restriction.about, *accounts.listed_users(restriction))
-    return is_theirs or not accounts.Accounts(tx, scope)[subject].records
+    return is_theirs or not Search(tx, scope).of_user(subject)
 
 
-def name_unnamed(tx: Writer, records: Collection[Record]) -> None:
-    """Gives each replayed restriction its subject, if one of these records has the name."""
-    for restriction in filter(hashes_of, in_force(tx)):
+def name_unnamed(tx: Writer, unnamed: Collection[str], records: Collection[Record]) -> Iterator[str]:
+    """Gives each of these replayed restrictions its subject, if one of the records has the name, and yields its id."""
+    for restriction in filter(hashes_of, filter(coverage.is_in_force, tx.records("id", unnamed) if unnamed else ())):
         hashed = suppression.Suppressed(tx, hashes_of(restriction))
         if named := next(filter(None, map(hashed.name_in, records)), None):
             users = {user for record in records if (user := hashed.user_of(record))}
@@ -64,76 +79,46 @@ def name_unnamed(tx: Writer, records: Collection[Record]) -> None:
             rewriting.adopt_names(tx, [(restriction, new)])
             rewriting.replace(tx, [(restriction, new)], scrub=False)
             rewriting.respell(tx, [restriction])
-            tx.put_items(shelves.PROGRESS, {_WATCHED: None})
+            yield restriction.id
 
 
-def may_change(tx: Writer, new: Collection[Record]) -> bool:
-    """Whether these records, just stored, can change what is restricted."""
-    watched = json.loads(tx.items(shelves.PROGRESS, [_WATCHED]).get(_WATCHED, "null"))
-    if watched is None:
-        name_unnamed(tx, new)
-        return True
-    parents = {parent for record in new for parent in record.parents}
-    if parents and any(parent.state.restricted or parent.withheld for parent in tx.records("id", parents)):
-        return True
-    if any(record.kind == "restriction" for record in new):
-        return True
-    for record in new if watched else ():
-        held = {_hashed(tx, term) for term in words.indexed(record)}
-        if any(map(held.issuperset, watched)):
-            return True
-    return False
+def stirred(tx: Writer, changed: Collection[Record]) -> set[str]:
+    """The ids of the restrictions that these records may bear on. Give a record as it was, and as it is."""
+    if not (changed and tx.head().has_restrictions):
+        return set()
+    if (found := Index(tx).stirred(changed)) is None:
+        found = restriction_index.Stirred({_EVERY}, [restriction.id for restriction in in_force(tx)])
+    stored = tx.records("id", {record.id for record in changed}) if found.unnamed else []
+    return found.named.union(name_unnamed(tx, found.unnamed, stored))
 
 
-def _hashed(tx: Reader, term: str) -> str:
-    return suppression.keyed(tx, *_WATCHED, term)[:8]
+def _coverage(tx: Reader, restriction: Record, without: Collection[str] = (), surveyed: Surveyed = _NONE) -> Coverage:
+    if hashes_of(restriction):
+        return Coverage({restriction.id: "hidden"})
+    terms = Terms.of(restriction)
+    found = surveyed.get(terms) or coverage.work_out(tx, terms, without)
+    return found._replace(effects=found.effects | {restriction.id: "hidden"})
 
 
-class _Due:
-    """What the restrictions in force hide."""
+def _afresh(tx: Reader, without: Collection[str] = (), surveyed: Surveyed = _NONE) -> dict[str, Coverage]:
+    return {record.id: _coverage(tx, record, without, surveyed) for record in in_force(tx) if record.id not in without}
 
-    def __init__(self, tx: Reader, without: Collection[str] = ()) -> None:
-        self._tx, self._without = tx, without
-        self.restrictions = [record for record in in_force(tx) if record.id not in without]
-        self.identities: list[Identity] = []
-        self._records = {record.id: record for record in self.restrictions}
-        self._hidden = set(self._records)
-        self._cut: dict[str, Spans] = {}
-        self._blank: set[str] = set()
-        """Notes that lose all their text, and must go on superseding an older one."""
-        for restriction in self.restrictions:
-            if not hashes_of(restriction):
-                self._apply(restriction)
 
-    def _apply(self, restriction: Record) -> None:
-        tx, home = self._tx, restriction.scope
-        choices = Choices([("user", user) for user in accounts.listed_users(restriction)])
-        who, near = resolution.resolve(tx, restriction.about[0], home, choices, strict=False, without=self._without)
-        self.identities.append(who)
-        found = selection.of_subject(tx, who, near, mentions=restriction.op == WITH_MENTIONS, possible=False)
-        for id, change in selection.follow(tx, found, home, Decisions(), personal=True).changes.items():
-            self._records[id] = change.record
-            if change.how == "cut":
-                self._cut[id] = cuts.combined(self._cut.get(id, {}), change.spans)
-            elif change.how == "empty" and cuts.emptied(change.record, 0).kind == "note":
-                self._blank.add(id)
-            elif (change.record.kind, change.how) != ("version", "bare"):  # That keeps an old version past.
-                self._hidden.add(id)
+def _wrong(records: Iterable[Record], effects: Effects) -> list[tuple[Record, Record]]:
+    pairs = ((record, _right(words.whole(record), effects.get(record.id, {}).values())) for record in records)
+    return [(record, right) for record, right in pairs if right != record]
 
-    def wrong(self) -> Iterator[tuple[Record, Record]]:
-        """The records that are not as they should be, each as it is and as it should be."""
-        stored = [*self._tx.records("restricted"), *self._tx.records("words", [words.WITHHELD])]
-        for record in sorted((self._records | {r.id: r for r in stored}).values(), key=lambda record: record.seq):
-            if record.id not in self._without and (right := self._right(words.whole(record))) != record:
-                yield record, right
 
-    def _right(self, whole: Record) -> Record:
-        cut = cuts.applied(whole, self._cut[whole.id]) if whole.id in self._cut else whole
-        if whole.id in self._blank:
-            cut = (cut or whole)._replace(text=cuts.REMOVED)
-        hidden = cut is None or whole.id in self._hidden
-        right = whole if hidden or cut is None else _withholding(whole, cut)
-        return right._replace(state=whole.state._replace(restricted=hidden))
+def _right(whole: Record, effects: Collection[Effect]) -> Record:
+    pieces = [effect for effect in effects if not isinstance(effect, str)]
+    # JSON has made lists of them.
+    spans = ({field: [(start, end) for start, end in some] for field, some in one.items()} for one in pieces)
+    cut = cuts.applied(whole, cuts.combined(*spans)) if pieces else whole
+    if "blank" in effects:
+        cut = (cut or whole)._replace(text=cuts.REMOVED)
+    hidden = cut is None or "hidden" in effects
+    right = whole if hidden or cut is None else _withholding(whole, cut)
+    return right._replace(state=whole.state._replace(restricted=hidden))
 
 
 def _withholding(whole: Record, cut: Record) -> Record:
@@ -143,9 +128,58 @@ def _withholding(whole: Record, cut: Record) -> Record:
     return cut._replace(withheld=json.dumps(lost, ensure_ascii=False)) if lost else whole
 
 
-def misjudged(tx: Reader, without: Collection[str] = ()) -> list[tuple[Record, Record]]:
-    """The records that are not as the restrictions would have them, each as it is and as it should be."""
-    return list(_Due(tx, without).wrong()) if tx.head().has_restrictions else []
+def _all_wrong(tx: Reader, every: Mapping[str, Coverage]) -> list[tuple[Record, Record]]:
+    effects: dict[str, dict[str, Effect]] = defaultdict(dict)
+    for restriction, one in every.items():
+        for id, effect in one.effects.items():
+            effects[id][restriction] = effect
+    stored = [*tx.records("id", effects), *tx.records("restricted"), *tx.records("words", [words.WITHHELD])]
+    return _wrong(sorted(set(stored), key=lambda record: record.seq), effects)
+
+
+def misjudged(tx: Reader) -> list[Record]:
+    """Works out every restriction from the records alone. Returns the records that differ, as they should be, and
+    the restrictions that the index has wrong."""
+    if not tx.head().has_restrictions:
+        return []
+    every = _afresh(tx)
+    misfiled = restriction_index.differing(tx, every)
+    return [*tx.records("id", misfiled), *(right for _, right in _all_wrong(tx, every))]
+
+
+def mend(tx: Writer) -> None:
+    """Builds the index anew, and stores each record as it should be. It leaves their facts to the caller."""
+    _store(tx, _indexed_afresh(tx))
+
+
+def _indexed_afresh(tx: Writer, surveyed: Surveyed = _NONE) -> list[tuple[Record, Record]]:
+    if not tx.head().has_restrictions:
+        return []
+    restriction_index.clear(tx)
+    every = _afresh(tx, (), surveyed)
+    Index(tx).put(tx, every, [record.id for record in in_force(tx) if hashes_of(record)])
+    return _all_wrong(tx, every)
+
+
+def _indexed(tx: Writer, ids: Collection[str], surveyed: Surveyed) -> list[tuple[Record, Record]]:
+    standing = list(filter(coverage.is_in_force, tx.records("id", ids)))
+    fresh = dict.fromkeys(ids, Coverage({})) | {one.id: _coverage(tx, one, (), surveyed) for one in standing}
+    effects = (index := Index(tx)).effects_with(fresh)
+    index.put(tx, fresh, [one.id for one in standing if hashes_of(one)])
+    return _wrong(tx.records("id", effects), effects)
+
+
+def after_erasing(tx: Reader, doomed: Collection[Record]) -> list[tuple[Record, Record]]:
+    """The other records that restrictions would treat differently without these, each as it is and would be."""
+    if not (doomed and tx.head().has_restrictions):
+        return []
+    gone, index = {record.id for record in doomed}, Index(tx)
+    if (found := index.stirred(doomed)) is None:
+        return [pair for pair in _all_wrong(tx, _afresh(tx, gone)) if pair[0].id not in gone]
+    staying = filter(coverage.is_in_force, tx.records("id", found.named - gone))
+    fresh = dict.fromkeys(found.named, Coverage({})) | {one.id: _coverage(tx, one, gone) for one in staying}
+    effects = index.effects_with(fresh)
+    return _wrong(tx.records("id", effects.keys() - gone), effects)
 
 
 def unhidden(records: Iterable[Record]) -> dict[str, bool]:
@@ -154,8 +188,7 @@ def unhidden(records: Iterable[Record]) -> dict[str, bool]:
     return {r.id: counts(r._replace(state=r.state._replace(restricted=False))) for r in records if r.state.restricted}
 
 
-def store(tx: Writer, wrong: rewriting.Pairs) -> None:
-    """Stores records as they should be, and leaves their facts to the caller."""
+def _store(tx: Writer, wrong: rewriting.Pairs) -> None:
     recut = [(old, new) for old, new in wrong if old._replace(state=new.state) != new]
     rewriting.adopt_names(tx, recut)
     rewriting.replace(tx, recut, scrub=False)
@@ -164,19 +197,41 @@ def store(tx: Writer, wrong: rewriting.Pairs) -> None:
         rewriting.revise(tx)
 
 
+def follow(
+    tx: Writer, changed: Collection[Record], done: rebuild.Difference, surveyed: Surveyed = _NONE
+) -> list[Record]:
+    """Keeps the restrictions up after these records came, went or changed. Returns the records that this changed."""
+    return rework(tx, stirred(tx, changed), done, surveyed)
+
+
+def rework(tx: Writer, ids: Collection[str], done: rebuild.Difference, surveyed: Surveyed = _NONE) -> list[Record]:
+    """Works these restrictions out again, makes records as they would have them, and returns those that changed."""
+    changed: list[Record] = []
+    # Hiding a corroborator puts a claim back in quarantine, and that claim may have given someone an address.
+    for _ in range(_MOST_ROUNDS):
+        if not ids:
+            break
+        wrong = _indexed_afresh(tx, surveyed) if _EVERY in ids else _indexed(tx, ids, surveyed)
+        suspended = _carry_out(tx, wrong, done)
+        changed += [*(new for _, new in wrong), *suspended]
+        ids, surveyed = stirred(tx, suspended), _NONE
+    return changed
+
+
 def refresh(tx: Writer, done: rebuild.Difference) -> list[Record]:
-    """Makes every record as the restrictions would have it, and returns those that changed."""
-    due = _Due(tx)
-    wrong = list(due.wrong())
-    changed = [new for _, new in wrong]
+    """As `rework`, for every restriction, and trusting nothing that the index held."""
+    return rework(tx, [_EVERY], done)
+
+
+def _carry_out(tx: Writer, wrong: rewriting.Pairs, done: rebuild.Difference) -> list[Record]:
+    """Stores the records with all that follows. Returns those that this takes into quarantine, or out of it."""
+    changed, suspended = [new for _, new in wrong], list[Record]()
+    if not wrong:
+        return suspended
     with rebuild.changing(tx, changed, done):
-        store(tx, wrong)
+        _store(tx, wrong)
     rewriting.respell(tx, [old for old, new in wrong if old.withheld != new.withheld])
     if targets := {record.target for record in changed if record.kind == "release" and record.target}:
         rebuild.restate(tx, suspended := lineage.restated(tx, targets), done)
-        changed += suspended
-    jobs.follow_restrictions(tx, changed)
-    searches = [sorted(_hashed(tx, term) for term in terms) for who in due.identities for terms in who.searches]
-    is_complete = len(due.identities) == len(due.restrictions)
-    tx.put_items(shelves.PROGRESS, {_WATCHED: json.dumps(searches) if is_complete else None})
-    return changed
+    jobs.follow_restrictions(tx, [*changed, *suspended])
+    return suspended

@@ -1,6 +1,7 @@
 """What an erasure is asked to remove, and all that this reaches."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from typing import Any, Literal, NamedTuple, cast
 
 from whilom.engine.model import scopes
@@ -9,12 +10,12 @@ from whilom.engine.model.scopes import SHARED
 from whilom.engine.ports import scanning
 from whilom.engine.ports.store import Reader
 from whilom.engine.privacy import consequences, cuts, findings, forms, resolution, surroundings
-from whilom.engine.privacy.accounts import Accounts
 from whilom.engine.privacy.consequences import Decisions, Outcome
 from whilom.engine.privacy.cuts import Spans
-from whilom.engine.privacy.findings import Finding
+from whilom.engine.privacy.findings import Examiner, Finding
 from whilom.engine.privacy.forms import Forms
 from whilom.engine.privacy.identity import Choices, Identity, Label
+from whilom.engine.privacy.searching import Search
 
 Selector = Literal["subject", "records", "scope", "session", "origin", "tenant"]
 Decided = tuple[str, ...] | Literal["all"]
@@ -83,15 +84,20 @@ def _split(choices: Iterable[str]) -> Iterator[tuple[str, str, str]]:
 
 
 def reach(
-    tx: Reader, request: Selection, earlier: Earlier = _AFRESH, allowed: Callable[[Record], bool] | None = None
+    tx: Reader,
+    request: Selection,
+    earlier: Earlier = _AFRESH,
+    allowed: Callable[[Record], bool] | None = None,
+    examiner: Examiner | None = None,
 ) -> Reach:
     """It looks only at the records that are `allowed`, and follows whatever derives from those."""
     taken = labels_in(request.take)
     choices = Choices(taken, {*labels_in(request.keep), *earlier.rejected}.difference(taken))
     who, seen = None, tx if allowed is None else cast(Reader, _Only(tx, allowed))
     if request.by == "subject":
-        who, candidates = resolution.resolve(seen, request.values[0], request.scope, choices)
-        found = of_subject(seen, who, candidates, mentions=request.mentions, earlier=earlier)
+        search = Search(tx, request.scope, lambda records: list(filter(allowed, records)))
+        who, candidates = resolution.resolve(search, request.values[0], choices)
+        found = of_subject(seen, who, candidates, mentions=request.mentions, earlier=earlier, examiner=examiner)
     else:
         found = {record.id: (record, finding) for record, finding in _selected(seen, request)}
     _add(found, ((record, Finding("earlier")) for record in seen.records("id", earlier.theirs)))
@@ -127,9 +133,10 @@ def of_subject(
     mentions: bool,
     possible: bool = True,
     earlier: Earlier = _AFRESH,
+    examiner: Examiner | None = None,
 ) -> Found:
     found: Found = {}
-    _add(found, ((record, findings.examine(record, who, with_mentions=mentions)) for record in candidates))
+    _add(found, (examiner or Examiner()).each(candidates, who, with_mentions=mentions))
     if earlier.forms and earlier.mentions:
         _add(found, ((r, findings.examine(r, earlier.forms)) for r in tx.records("id", earlier.mentions)))
     if claims := [record for record, finding in found.values() if finding.reason == "claim" and record.sources]:
@@ -159,21 +166,21 @@ def _named(tx: Reader, request: Selection) -> Iterable[Record]:
     if request.by == "tenant":
         return (record for page in scanning.record_pages(tx) for record in page)
     if request.by == "scope":
-        return scanning.containing(tx, " ".join(scopes.decode(request.scope).values()))
+        return tx.records("label", [request.scope])
+    (value,), search = request.values, Search(tx, request.scope)
     if request.by == "session":
-        return tx.records("session", request.values)
-    (origin,) = request.values
-    return (record for record in scanning.containing(tx, origin) if record.origin == origin)
+        return search.in_session(value)
+    return (record for record in search.containing(value, request.scope) if record.origin == value)
 
 
 def _in_namespaces(tx: Reader, scope: str) -> Iterator[tuple[Record, Finding]]:
     """LangGraph's values whose namespace has the user as a part, which no pattern has made their label."""
     labels = scopes.decode(scope)
     user = labels.pop("user")
-    accounts = Accounts(tx, SHARED)
+    has_an_account = cache(lambda part: any(scanning.labelled(tx, ("user", part))))
     for record in scanning.containing(tx, user):
         held = scopes.decode(record.scope)
         parts = {value for label, value in held.items() if forms.is_namespace(label)}
         if user in parts and "user" not in held and labels.items() <= held.items():
-            is_plain = not user.isdigit() and not any(accounts[part].records for part in parts - {user})
+            is_plain = not user.isdigit() and not any(map(has_an_account, parts - {user}))
             yield record, Finding("scope", owned=True) if is_plain else Finding(doubt="shared", possible=cuts.WHOLE)

@@ -43,8 +43,7 @@ def _remove(tx: Writer, stubbed: rewriting.Pairs, dropped: Sequence[Record]) -> 
     jobs.drop(tx, gone)
     recall_counts.drop(tx, [record.id for record in gone])
     rewriting.revise(tx)
-    if tx.head().has_restrictions:
-        restriction.refresh(tx, Difference())
+    restriction.follow(tx, [*gone, *(stub for _, stub in stubbed)], Difference())
 
 
 def _noted(tx: Writer) -> Expiries | None:

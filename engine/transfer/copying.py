@@ -85,7 +85,7 @@ def _copy_rows(source: Reader, arrival: Arrival, tenant: str, progress: Callable
     for edges in scanning.edge_pages(source):
         write(methodcaller("swap_edges", (), edges))
         facts += len(edges)
-    for shelf in shelves.ALL:
+    for shelf in (*shelves.ALL, *shelves.INDEXES):
         items = scanning.items(source, shelf)
         while some := dict(islice(items, scanning.PAGE)):
             write(methodcaller("put_items", shelf, some))
@@ -108,7 +108,7 @@ def _clear_some(tx: Writer) -> bool:
         # A name comes back with any later record of the new copy that has it.
         tx.put_names((), drop={key for record in records for key in record.names()})
     else:
-        held = {shelf: tx.items(shelf, limit=scanning.PAGE) for shelf in shelves.ALL}
+        held = {shelf: tx.items(shelf, limit=scanning.PAGE) for shelf in (*shelves.ALL, *shelves.INDEXES)}
         for shelf, items in held.items():
             tx.put_items(shelf, dict.fromkeys(items))
         return any(held.values())

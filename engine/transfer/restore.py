@@ -43,10 +43,12 @@ def restore(store: Store, tenant: str, parts: Iterator[Part], event: audit.Event
         arrival.begin()
         ids = _load(arrival, parts, lambda seq: progress("Storing", seq, head.seq))
         arrival.write(_check_shelves)
+        while arrival.write(audit.index_more):
+            pass
         _put_states(arrival, arrival.write(_withdrawn))
         # A released alias can widen a restriction, and a restriction can suspend a release.
         _put_releases(arrival)
-        arrival.write(lambda tx: restriction.store(tx, restriction.misjudged(tx)))
+        arrival.write(restriction.mend)
         _put_releases(arrival)
         arrival.write(_note_declarations)
         facts = _rebuild(arrival, lambda done: progress("Computing facts", done, max(done, len(ids))))

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 from itertools import islice
 
-from whilom.engine.bookkeeping import shelves
+from whilom.engine.bookkeeping import audit, shelves
 from whilom.engine.model import scopes, times
 from whilom.engine.model.errors import InputError
 from whilom.engine.model.records import FORMAT, Record
@@ -112,5 +112,6 @@ def _finish(tx: Writer) -> None:
         tx.put_head(tx.head()._replace(format=FORMAT))
         # An interrupted erasure's findings were made by the old rules, and its rerun starts afresh.
         tx.put_items(shelves.UNFINISHED, dict.fromkeys(tx.items(shelves.UNFINISHED)))
-        if tx.head().has_restrictions:
-            restriction.refresh(tx, Difference())
+        restriction.refresh(tx, Difference())
+        while audit.index_more(tx):
+            pass

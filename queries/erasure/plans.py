@@ -27,11 +27,10 @@ from whilom.engine.timeline.visibility import Visibility
 def plan(tx: Reader, tenant: str, request: Selection, reach: Reach, now: int, view: View) -> ErasurePlan:
     """Names are spelt as `view` has them."""
     changes, who = reach.outcome.changes, reach.identity
-    doomed = {record.id for record in reach.doomed}
     cited = {id for change in changes.values() if change.reason == "claim" for id in change.record.sources}
     released = [
         new
-        for old, new in restriction.misjudged(tx, doomed)
+        for old, new in restriction.after_erasing(tx, reach.doomed)
         if (old.state.restricted or old.withheld) and new.id not in changes
     ]
     return ErasurePlan(

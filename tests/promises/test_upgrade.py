@@ -52,7 +52,7 @@ def test_a_restriction_that_hid_whole_turns_now_hides_their_sentences(durable, m
     mem = durable.open(embedder=None)
     ids = [mem.note(text).id for text in ("I keep bees. Priya Nair rang.", "Priya rang.")]
     with monkeypatch.context() as patched:
-        patched.setattr(restriction, "refresh", lambda tx, done: [])
+        patched.setattr(restriction, "follow", lambda *arguments: [])
         ids.append(mem.restrict(PRIYA).id)
     as_format_1(mem, lambda tx: tx.put_states({r.id: r.state._replace(restricted=True) for r in tx.records("id", ids)}))
     assert (texts(mem), mem.check().ok) == (["I keep bees.", "Priya rang."], True)
