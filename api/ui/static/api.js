@@ -32,7 +32,8 @@ const REWORDINGS = [
   [/^valid_to\b/, "Until"],
   [/^as_of\b/, "True on"],
   [/^known_at\b/, "As known on"],
-  [/^month\b/, "Month"],
+  [/^since\b/, "From"],
+  [/^until\b/, "To"],
   [/^k\b/, "Most items"],
 ];
 const forThePage = (message) => REWORDINGS.reduce((text, [from, to]) => text.replace(from, to), message);

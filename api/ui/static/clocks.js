@@ -3,7 +3,7 @@
 import { callSignedIn } from "./api.js";
 import { fill, h } from "./dom.js";
 import { button, UNKEPT } from "./parts.js";
-import { end, exact, range, read, short, start, ticks, toSecond } from "./times.js";
+import { end, exact, precise, range, read, short, start, ticks } from "./times.js";
 
 const percent = (share) => `${share * 100}%`;
 
@@ -13,13 +13,23 @@ export async function timeIn(text) {
   return exact(read(text) ?? (await callSignedIn("time", { text })).value);
 }
 
-/** A box for a time. Empty means now. */
-function timeBox(label, chosen) {
-  const onchange = () => {
-    const time = input.value.trim() ? read(input.value) : undefined;
-    input.setCustomValidity(time === null ? "Write a time such as 2024, 2024-03-01 or 2024-03-01 14:30, in UTC." : "");
-    if (input.reportValidity()) chosen(time);
-  };
+/** Records show their times to the minute or the second. Typing one of those means the last moment that shows so. */
+function snapped(text, time, moments) {
+  const length = /[T ]\d\d:\d\d$/.test(text) ? 60_000 : /[T ]\d\d:\d\d:\d\d$/.test(text) ? 1_000 : 0;
+  if (!length || moments.some((moment) => precise(moment) === text)) return time;
+  const since = (moment) => Date.parse(moment) - Date.parse(time);
+  return moments.findLast((moment) => since(moment) >= 0 && since(moment) < length) ?? time;
+}
+
+/** A box for a time. Empty means now. `moments` gives the times at which something changes. */
+function timeBox(label, chosen, moments) {
+  async function onchange() {
+    const text = input.value.trim();
+    const time = await timeIn(text).catch((error) => error);
+    if (input.value.trim() !== text) return;
+    input.setCustomValidity(time instanceof Error ? time.message : "");
+    if (input.reportValidity()) chosen(time && snapped(text, time, moments()));
+  }
   const input = h("input.when", { "aria-label": label, placeholder: "now", onchange, ...UNKEPT });
   return input;
 }
@@ -41,7 +51,7 @@ function extent({ first, last, now, stretches }) {
 /** `chosen` gets a time as text, or undefined for now. */
 export function validClock(chosen) {
   let line, scale, at, changes;
-  const box = timeBox("True on, as a date", chosen);
+  const box = timeBox("True on, as a date", chosen, () => changes);
   const slider = h("input", {
     type: "range",
     "aria-label": "True on",
@@ -84,7 +94,7 @@ export function validClock(chosen) {
     if (timeline !== line || (text && (at < scale.min || at > scale.max))) rescale(timeline, text);
     slider.value = at;
     slider.setAttribute("aria-valuetext", text ? short(text) : "now");
-    box.value = text ? toSecond(text) : "";
+    box.value = text ? precise(text) : "";
     box.setCustomValidity("");
     return { at, scale };
   }
@@ -94,7 +104,7 @@ export function validClock(chosen) {
 /** Belief changes only when something is recorded, so this slider steps from one such time to the next. */
 export function knownClock(chosen) {
   let stops = [];
-  const box = timeBox("As known on, as a date", chosen);
+  const box = timeBox("As known on, as a date", chosen, () => stops.slice(1));
   const slider = h("input", { type: "range", "aria-label": "As known on", oninput: () => move(0) });
   const marks = h("div.marks", { "aria-hidden": "true" });
   const move = (by) => chosen(stops[Math.max(slider.valueAsNumber + by, 0)]);
@@ -114,8 +124,8 @@ export function knownClock(chosen) {
       : stops.includes(text)
         ? stops.indexOf(text)
         : Math.max(stops.findLastIndex(passed), 0);
-    slider.setAttribute("aria-valuetext", text ? toSecond(text) : "now");
-    box.value = text ? toSecond(text) : "";
+    slider.setAttribute("aria-valuetext", text ? precise(text) : "now");
+    box.value = text ? precise(text) : "";
     box.setCustomValidity("");
     const every = Math.ceil(stops.length / 7);
     const left = (index) => ({ style: { left: percent(index / stops.length) } });

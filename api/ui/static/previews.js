@@ -71,8 +71,8 @@ export function changes(previewed) {
 }
 
 /**
- * A dialog for a write, whose preview follows the form. `given` makes the route's arguments of the form's values, and
- * `done` gets the confirmed preview. Only what is on show can be stored.
+ * A dialog for a write, whose preview follows the form. `given` makes the route's arguments of the form's values, or
+ * null for no write, and `done` gets the confirmed preview. Only what is on show can be stored.
  */
 export function askWithPreview({ title, verb, look, method, given, done }, ...content) {
   const place = h("section.stack", { "aria-label": "What will change", "aria-live": "polite" });
@@ -84,8 +84,8 @@ export function askWithPreview({ title, verb, look, method, given, done }, ...co
     let [found, content] = [null, null];
     try {
       const asked = await given(values);
-      found = { asked, previewed: await preview(method, asked), values: JSON.stringify(values) };
-      content = changes(found.previewed);
+      found = asked && { asked, previewed: await preview(method, asked), values: JSON.stringify(values) };
+      content = found ? changes(found.previewed) : h("p.hint", "Nothing yet. Change something above.");
     } catch (error) {
       content = problem(error);
     }
@@ -93,7 +93,7 @@ export function askWithPreview({ title, verb, look, method, given, done }, ...co
     onShow = found;
     place.removeAttribute("aria-busy");
     fill(place, h("h3", "What will change"), remark && notice("warn", remark), content);
-    button.disabled = !found;
+    button.disabled = false;
   }
 
   async function act(values) {

@@ -13,6 +13,8 @@ export function exact(time) {
 }
 
 export const short = (time) => exact(time).replace(/T(\d\d:\d\d).*/, " $1");
+/** To the microsecond, so that typing it gives the same instant. */
+export const precise = (time) => exact(time).replace(/T(.*)Z$/, " $1");
 export const toSecond = (time) => exact(time).replace(/T(\d\d:\d\d:\d\d).*/, " $1");
 
 /** A year, a month, a day or an instant, as the API takes it. Null if it is none of those. */

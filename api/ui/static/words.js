@@ -23,7 +23,14 @@ function claim(record) {
     const what = record.object === null ? `${record.subject} · ${record.predicate}` : sentence(record);
     return `${what} ended ${short(record.valid_from)}`;
   }
-  const replacing = record.replacing === null ? "" : ` in place of ${value(record.replacing, record.replacing_type)}`;
+  if (record.object === null) {
+    const wrong =
+      record.replacing === null ? "Nothing held" : `${value(record.replacing, record.replacing_type)} did not hold`;
+    return `${record.subject} · ${record.predicate}: ${wrong}\n${span(record)}`;
+  }
+  const replacing = [null, record.object].includes(record.replacing)
+    ? ""
+    : ` in place of ${value(record.replacing, record.replacing_type)}`;
   return `${sentence(record)}${replacing}\n${span(record)}`;
 }
 

@@ -2,31 +2,19 @@
 
 import json
 import re
-import subprocess
-import sys
-from contextlib import contextmanager
 from pathlib import Path
 
 import httpx
 import pytest
 
 import whilom
+from support.browsing import running
 from support.serving import bearer, served
 from whilom.access import AuthenticationError, Pool, list_tokens
 from whilom.cli import main
 from whilom.ui import page
 
 STATIC = Path(__file__).parents[3] / "api/ui/static"
-
-
-@contextmanager
-def running(*words):
-    command = [sys.executable, "-m", "whilom", *words]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
 
 
 def ask(address, path, secret, **body):

@@ -1,9 +1,11 @@
-// The dialogs that correct a fact and retract a claim. Each writes in the scope of what it mends.
+// The dialogs that correct a fact and retract a record. Each writes in the scope of what it mends, after a preview.
 
-import { call, parse } from "../api.js";
+import { parse } from "../api.js";
 import { h } from "../dom.js";
-import { ask, choice, clipped, field, tick } from "../parts.js";
-import { exact } from "../times.js";
+import { choice, clipped, field, labelled, notice, tick, UNKEPT } from "../parts.js";
+import { askWithPreview } from "../previews.js";
+import { me } from "../session.js";
+import { DAY, exact, precise } from "../times.js";
 import { sentence, told } from "../words.js";
 
 const TYPES = {
@@ -28,54 +30,97 @@ function typed(text, type) {
 }
 
 const isExclusive = ({ op, replacing }) => op === "set" || (op === "correct" && replacing === null);
+const asTyped = (fact) => String(fact.object.rawJSON ?? fact.object);
+/** A text box has only one kind of line break. */
+const inABox = (text) => text.replace(/\r\n?/g, "\n");
 
-const QUARANTINED = "It waits in quarantine, since this token is untrusted.";
+function outcome({ quarantined, added, removed }, words) {
+  if (quarantined) return "It waits in quarantine, since this token is untrusted.";
+  return added.length || removed.length ? words : "That is stored, and changed no fact.";
+}
+
+/** The arguments of `correct` for the form's values, or null if they are the fact's own. */
+function correction(fact, { value, type, from = "", to = "", only }) {
+  const sameValue = type === fact.object_type && inABox(value) === inABox(asTyped(fact));
+  const range = { valid_from: from.trim() || null, valid_to: to.trim() || null };
+  const sameDates = Object.entries(range).every(([bound, text]) => text === (fact[bound] && precise(fact[bound])));
+  if (sameValue && sameDates && !fact.contested) return null;
+  const given = {
+    ...{ subject: fact.subject, predicate: fact.predicate, scope: fact.scope, ...range },
+    ...(sameValue ? { object: fact.object, object_type: type } : typed(value, type)),
+    ...(only && { replacing: fact.object, replacing_type: fact.object_type }),
+  };
+  const was = [fact.valid_from, fact.valid_to];
+  if (fact.time === "always") return given;
+  if (sameValue) return { ...given, was, trust: me.trust === "verified" ? fact.trust : undefined };
+  if (fact.time === "event" && type !== "nothing")
+    return { ...given, was, replacing: fact.object, replacing_type: fact.object_type };
+  // An event is on one day, and an open range would take the later ones with it.
+  if (fact.time === "event" && fact.valid_from)
+    return {
+      ...given,
+      valid_from: fact.valid_from,
+      valid_to: exact((Math.floor(Date.parse(fact.valid_from) / DAY) + 1) * DAY),
+    };
+  // Without `was`, a correction with no dates would start now, which is not what two empty boxes say.
+  return range.valid_from || range.valid_to ? given : { ...given, was };
+}
 
 /** A fact that was the only value is corrected to the only value, unless the user says otherwise. */
-export function correct(fact, claims, written) {
-  const act = async ({ value, type, from, to, only }) => {
-    // Left out, the API would start the correction now, which is not what an empty box says.
-    if (!from.trim() && !to.trim())
-      throw new Error("Give a start or an end. To say that it never held, retract its claims.");
-    const report = await call("correct", {
-      ...{ subject: fact.subject, predicate: fact.predicate, scope: fact.scope, ...typed(value, type) },
-      ...{ valid_from: from.trim() || null, valid_to: to.trim() || null },
-      ...(only && { replacing: fact.object, replacing_type: fact.object_type }),
-    });
-    written(
-      report.quarantined ? QUARANTINED : "Corrected. What was believed before is still there, under “As known on”.",
-    );
-  };
-  const bound = (time) => time && exact(time);
-  ask(
-    { title: "Correct this fact", verb: "Correct", act },
+export function correct(fact, claims, knownAt, written) {
+  const bound = (time) => time && precise(time);
+  const value = asTyped(fact);
+  const rows = Math.min(inABox(value).split("\n").length + Math.floor(value.length / 50), 6);
+  askWithPreview(
+    {
+      ...{ title: "Correct this fact", verb: "Correct", method: "correct" },
+      given: (values) => correction(fact, values),
+      done: (result) =>
+        written(outcome(result, "Corrected. What was believed before is still there, under “As known on”.")),
+    },
     h("p.hint", clipped(sentence(fact), 200)),
+    knownAt &&
+      notice("warn", `This is the fact as known on ${precise(knownAt)}. A correction changes what is known now.`),
     h(
       "div.fields",
-      field("The right value", "value", String(fact.object.rawJSON ?? fact.object)),
+      h("div.wide", labelled("The right value", h("textarea", { name: "value", rows, ...UNKEPT }, value))),
       choice("Its kind", "type", TYPES, fact.object_type),
     ),
-    h(
-      "div.fields",
-      field("From (UTC)", "from", bound(fact.valid_from), { placeholder: "unknown" }),
-      field("Until", "to", bound(fact.valid_to), { placeholder: "further notice" }),
-    ),
+    fact.time !== "always" &&
+      h(
+        "div.fields.times",
+        field(fact.time === "event" ? "On (UTC)" : "From (UTC)", "from", bound(fact.valid_from), {
+          placeholder: "unknown",
+        }),
+        fact.time === "state" && field("Until", "to", bound(fact.valid_to), { placeholder: "further notice" }),
+      ),
     tick("Leave this predicate's other values in that range as they are", "only", !claims.some(isExclusive)),
-    h("p.hint", "Nothing changes outside the range. If it ended earlier than shown, choose “Nothing held” from then."),
   );
 }
 
 export function retract(claim, written) {
-  const act = async () => {
-    const report = await call("retract", { id: claim.id, scope: claim.scope });
-    written(report.quarantined ? QUARANTINED : "Retracted. It stays in the history.");
-  };
-  ask(
-    { title: "Retract this claim?", verb: "Retract", look: "danger", act },
-    h("p", clipped(told(claim))),
+  askWithPreview(
+    {
+      ...{ title: "Retract this claim?", verb: "Retract", look: "danger", method: "retract" },
+      given: () => ({ id: claim.id, scope: claim.scope }),
+      done: (result) => written(outcome(result, "Retracted. It stays in the history.")),
+    },
+    h("p.verbatim", clipped(told(claim))),
     h(
       "p.hint",
       "This says that it was never true. It, and all that was derived from it, stop counting and stay in the history.",
     ),
+  );
+}
+
+/** `release` needs only its id and scope. */
+export function undoApproval({ id, scope }, written) {
+  askWithPreview(
+    {
+      ...{ title: "Undo this approval?", verb: "Undo", look: "danger", method: "retract" },
+      given: () => ({ id, scope }),
+      done: () => written("The approval is undone, and the statement waits in quarantine again."),
+    },
+    h("p.hint", "The statement goes back to quarantine. The approval stays in the history."),
   );
 }

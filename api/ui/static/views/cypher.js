@@ -2,10 +2,11 @@
 
 import { call, parse } from "../api.js";
 import { fill, h } from "../dom.js";
+import { csvButton } from "../downloads.js";
 import { card, clipped, empty, field, form, heading, labelled, load, notice, submit, table, UNKEPT } from "../parts.js";
 import { amend, href } from "../route.js";
 import { scope } from "../scope.js";
-import { counted } from "../words.js";
+import { counted, number } from "../words.js";
 import { graphOf, isNode, isPath, isRelationship, nameOf, network, typeOf } from "./network.js";
 
 const EXAMPLE = "MATCH path = (:Entity)-[:FACT]->(:Entity)\nRETURN path LIMIT 25";
@@ -48,16 +49,27 @@ export async function cypher(params) {
   );
 
   function run(values) {
-    const asked = saved
-      ? { saved: saved.name, parameters: savedParameters(values) }
-      : { query: values.query, parameters: jsonParameters(values.parameters) };
-    const times = { as_of: values.at || undefined, known_at: values.known || undefined };
-    load(results, async () => answer(await call("cypher", { ...asked, ...times, max_rows: ROWS, scope: scope() })));
+    load(results, async () => {
+      const asked = {
+        ...(saved
+          ? { saved: saved.name, parameters: savedParameters(values) }
+          : { query: values.query, parameters: jsonParameters(values.parameters) }),
+        ...{ as_of: values.at || undefined, known_at: values.known || undefined, scope: scope() },
+      };
+      const whole = csvButton("whilom-query.csv", "cypher", asked);
+      try {
+        const found = await call("cypher", { ...asked, max_rows: ROWS });
+        return [found.notes.map((note) => notice("warn", note)), answer(found, whole)];
+      } catch (error) {
+        if (error.problem?.type !== "LimitError" || !error.message.startsWith("The query gives more")) throw error;
+        const advice = `The query gives more than the ${number(ROWS)} rows that a page can show. Download them, add a LIMIT, or aggregate them.`;
+        return h("div.notice.warn", { role: "alert" }, h("span", advice), whole);
+      }
+    });
   }
 
-  function answer({ columns, rows }) {
-    if (!rows.length)
-      return card(null, empty("No rows.", "Names match exactly, and a time compares only with a datetime."));
+  function answer({ columns, rows }, whole) {
+    if (!rows.length) return card(null, empty("No rows.", "Names match exactly, capitals included."));
     const [graph, body, tabs] = [
       graphOf(columns, rows),
       h("div"),
@@ -84,7 +96,7 @@ export async function cypher(params) {
     show(shape === "graph" || (shape !== "table" && columns.some((name) => isPath(rows[0][name]))) ? "graph" : "table");
     return card(
       null,
-      h("div.spread", h("h2", { role: "status" }, counted(rows.length, "row")), tabs),
+      h("div.spread", h("h2", { role: "status" }, counted(rows.length, "row")), h("div.actions", whole, tabs)),
       saved?.note && notice("warn", saved.note),
       body,
     );

@@ -1,13 +1,13 @@
 // One entity at two times, as a graph or as a timeline, with a panel that says why.
 
 import { call } from "../api.js";
-import { knownClock, validClock } from "../clocks.js";
+import { knownClock, timeIn, validClock } from "../clocks.js";
 import { debounced, fill, h } from "../dom.js";
 import { button, empty, focus, load, notice, problem } from "../parts.js";
 import { amend, href } from "../route.js";
 import { scope } from "../scope.js";
 import { may } from "../session.js";
-import { exact, holds, read, toSecond } from "../times.js";
+import { exact, holds, precise, read } from "../times.js";
 import { counted, number } from "../words.js";
 import { holdingList } from "./holding.js";
 import { lanes } from "./lanes.js";
@@ -19,14 +19,9 @@ const [FIRST_STRETCHES, MOST_STRETCHES] = [2_000, 10_000];
 
 const idOf = ({ fact, state }) => `${state}.${fact.claims[0]}.${fact.valid_from ?? ""}`;
 
-function timeIn(text) {
-  if (text && !read(text)) throw new Error(`This address has “${text}” for a time. Write one such as 2024-03-01.`);
-  return text && exact(read(text));
-}
-
 export async function entity(params, view) {
   if (!params.entity) return welcome();
-  const state = { at: timeIn(params.at), known: timeIn(params.known), why: params.why };
+  const state = { at: await timeIn(params.at), known: await timeIn(params.known), why: params.why };
   let limit = FIRST_STRETCHES;
   let turn = 0;
   const fetched = () =>
@@ -112,7 +107,7 @@ export async function entity(params, view) {
     const now = line.stretches.filter(({ fact, state }) => state === "held" && holds(fact, at));
     const cut = line.total - line.stretches.length;
     const count = cut ? line.holding : now.length;
-    const when = `${state.at ? `on ${toSecond(state.at)}` : "now"}${state.known ? `, as known on ${toSecond(state.known)}` : ""}`;
+    const when = `${state.at ? `on ${precise(state.at)}` : "now"}${state.known ? `, as known on ${precise(state.known)}` : ""}`;
     fill(summary, `${counted(count, "fact holds", "facts hold")} ${when}`);
     const tab = (name, title) =>
       h(

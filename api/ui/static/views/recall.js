@@ -23,7 +23,7 @@ import { entityLink, marks } from "../records.js";
 import { amend } from "../route.js";
 import { scope } from "../scope.js";
 import { short, span } from "../times.js";
-import { number } from "../words.js";
+import { counted, number } from "../words.js";
 
 const KINDS = { "": "Every kind", fact: "Facts", episode: "Episodes", note: "Notes", procedure: "Procedures" };
 
@@ -89,20 +89,25 @@ export function recall(params) {
   ];
 }
 
-function answer({ items, abstained, weak, confidence, contradictions, omitted, applied, tokens, prompt, notes }) {
+function whyNothing({ skipped, confidence, omitted, applied }) {
+  if (skipped) return "Recall saw no need to search for this.";
+  if (omitted)
+    return `Recall found ${counted(omitted, "item")}, and none fits the budget of ${counted(applied.budget, "token")}. Raise the budget.`;
+  if (applied.floor === 0) return "There is nothing to recall in this scope, with these filters.";
+  const lacking = applied.floor === null ? "bears on the question" : `reached the floor of ${applied.floor}`;
+  const best = confidence > 0 ? ` The best match has ${confidence.toFixed(2)}. Set the floor to 0 to see it.` : "";
+  return `Recall abstained: nothing it found ${lacking}.${best}`;
+}
+
+function answer({ items, skipped, weak, confidence, contradictions, omitted, applied, tokens, prompt, notes }) {
   const read = [
     ...applied.names.map((name) => `the name “${name}”`),
     ...applied.times.map(({ text, start, end }) => `“${text}” as ${span({ valid_from: start, valid_to: end })}`),
   ];
   const conflicting = new Map(contradictions.map(({ kind, ids }) => [ids[0], kind]));
-  const lacking = applied.floor === null ? "bears on the question" : `reached the floor of ${applied.floor}`;
   return [
     weak && notice("warn", "Only weak matches were found, which may not answer the question."),
-    abstained &&
-      notice(
-        "warn",
-        `Recall abstained: nothing it found ${lacking}. The best match has ${confidence.toFixed(2)}. Set the floor to 0 to see it.`,
-      ),
+    !items.length && notice("warn", whyNothing({ skipped, confidence, omitted, applied })),
     contradictions.length > 0 && notice("warn", "Some of these memories are contradicted."),
     notes.map((note) => notice("plain", note)),
     figures([

@@ -2,7 +2,7 @@
 
 import { call } from "../api.js";
 import { h } from "../dom.js";
-import { card, field, figures, form, heading, meter, submit, table } from "../parts.js";
+import { card, field, figures, form, heading, meter, problem, submit, table } from "../parts.js";
 import { go, href } from "../route.js";
 import { number } from "../words.js";
 
@@ -25,7 +25,8 @@ function traffic(title, { events, sizes }) {
 }
 
 export async function usage({ month }) {
-  const used = await call("usage", { month });
+  const used = await call("usage", { month }).catch((error) => (error.status === 422 ? error : Promise.reject(error)));
+  const refused = used instanceof Error;
   const step = (title, by) => {
     const time = new Date(`${used.month}-01`);
     time.setUTCMonth(time.getUTCMonth() + by);
@@ -35,12 +36,14 @@ export async function usage({ month }) {
     (values) => go("usage", values),
     h(
       "div.fields",
-      field("Month", "month", used.month, { required: true }),
+      field("Month", "month", used.month ?? month, { required: true, "aria-invalid": refused && "true" }),
       submit("Show", "plain"),
-      step("Earlier", -1),
+      !refused && step("Earlier", -1),
       used.complete && step("Later", 1),
     ),
+    refused && problem(new Error(`“${month}” is not a month. Write one such as 2024-06.`)),
   );
+  if (refused) return h("div.spread", heading("Usage", "What the whole tenant used in a month."), entry);
   const group = (title, pairs) => [h("h2", title), figures(pairs)];
   return [
     h(
