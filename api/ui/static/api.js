@@ -24,7 +24,7 @@ export const parse = (text) => JSON.parse(text, exactly);
 
 /** The API advises a program, and names its arguments. These put that in the page's terms. */
 const REWORDINGS = [
-  [/^The token is missing.*/s, "That token is unknown, or has expired or been revoked. Paste another."],
+  [/^The token is missing.*/s, "That token is missing, unknown, expired or revoked. Paste a new one."],
   [/, aggregate them, or raise max_rows\.$/, ", or aggregate them."],
   [/, or raise the timeout\.$/, "."],
   [/^The time: /, ""],

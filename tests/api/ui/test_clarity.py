@@ -126,7 +126,7 @@ def test_a_bad_month_date_or_token_is_explained_beside_its_form(memory, site, vi
     page.get_by_label("Token").fill("wrong")
     press(page, "Sign in")
     expect(page.get_by_role("alert")).to_have_text(
-        "That token is unknown, or has expired or been revoked. Paste another."
+        "That token is missing, unknown, expired or revoked. Paste a new one."
     )
 
 
