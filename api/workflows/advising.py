@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from whilom.engine.bookkeeping import settings
-from whilom.engine.model import words
+from whilom.engine.model import scopes, words
 from whilom.engine.model.errors import ModelError
 from whilom.engine.model.records import Head
 from whilom.engine.model.results import Record
@@ -65,7 +65,7 @@ class NoteComparer:
 
         past = {id for other in stored if _date(other) <= _date(note) for id in other.supersedes}
         judged = [other for other in stored if other.id not in past and policy_signals.can_compare(note, other)]
-        self._scopes = {one.scope for one in (note, *judged)}
+        self._scopes = {scopes.encode(one.scope) for one in (note, *judged)}
         found = policy_signals.of_notes(read(note), list(map(read, judged)), self._sense, JUDGED) if judged else {}
         return {judged[position]: signals for position, signals in found.items()}
 
