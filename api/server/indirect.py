@@ -12,6 +12,7 @@ from whilom.adapters.transfer import csv_export
 from whilom.engine.asking.results import Answer
 from whilom.engine.model import wording
 from whilom.engine.model.errors import InputError
+from whilom.runtime import threads
 from whilom.server import failures, wire
 from whilom.server.answers import Rows
 from whilom.server.operations import Operation, operations
@@ -57,13 +58,17 @@ def add_routes(router: APIRouter, guarded: list[Any]) -> None:
         return _rehearsed(request, body, body.confirm)
 
     @router.post("/v1/csv", response_class=_Csv, **options)
-    def csv(request: Request, body: CsvArguments) -> Response:
+    async def csv(request: Request, body: CsvArguments) -> Response:
         """A whole answer as CSV, in which no spreadsheet finds a formula."""
-        operation, given = _checked(grant := grant_of(request.scope), body.method, body.inner())
-        answer = operation.run(request.app.state.pool, grant, given)
-        assert isinstance(answer, Rows | Answer)
-        rows = [answer.columns, *(row.values() for row in answer.rows)] if isinstance(answer, Rows) else _rows(answer)
-        return _Csv("".join(csv_export.table(rows)))
+        return await threads.run("read", _as_csv, request, body)
+
+
+def _as_csv(request: Request, body: CsvArguments) -> Response:
+    operation, given = _checked(grant := grant_of(request.scope), body.method, body.inner())
+    answer = operation.run(request.app.state.pool, grant, given)
+    assert isinstance(answer, Rows | Answer)
+    rows = [answer.columns, *(row.values() for row in answer.rows)] if isinstance(answer, Rows) else _rows(answer)
+    return _Csv("".join(csv_export.table(rows)))
 
 
 def _checked(grant: Grant, method: str, arguments: dict[str, Any]) -> tuple[Operation, wire.Body]:

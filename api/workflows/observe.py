@@ -23,12 +23,14 @@ from whilom.engine.privacy.suppression import keyed
 from whilom.engine.timeline.visibility import Visibility
 from whilom.queries.retention import summaries
 from whilom.runtime.connection import Connection
+from whilom.runtime.shared_commits import Short
 from whilom.workflows.context.echoes import Echoes, Recalled
 from whilom.workflows.context.lineage import telling
 from whilom.workflows.context.results import Observed
 from whilom.workflows.extract import Run
 
 _MARK_DIGITS, _CHECK_DIGITS = 20, 8
+_FEW_MESSAGES = 50
 _LONGEST_TURN = 200
 _RETRIED_WITHIN = 10 * 60 * times.SECOND
 _ECHO, _EDIT, _SUPPRESSED = "reply to erased words", "edit of an erased message", "message of a suppressed person"
@@ -57,7 +59,8 @@ def template(blank: Record, at: Time | None = None) -> Record:
 
 def observe(connection: Connection, caller: Caller, exchange: Exchange, extract: bool | Literal["later"]) -> Observed:
     storing = partial(_store, exchange, queues=extract is not False)
-    stored, repeated, left_out, waiting = connection.write(caller, "observe", storing)
+    is_short = len(exchange.messages) <= _FEW_MESSAGES
+    stored, repeated, left_out, waiting = connection.write(caller, "observe", Short(storing) if is_short else storing)
     extraction = extracted(connection, caller, waiting, later=extract == "later")
     notes = [f"Stored {wording.counted(len(stored), 'new message')}, and had seen {repeated:,} before."]
     notes += [f"Left out: {', '.join(f'{kind} ({n:,})' for kind, n in left_out.items())}."] * bool(left_out)

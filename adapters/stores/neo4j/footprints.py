@@ -1,14 +1,15 @@
 """Which parts of a tenant a transaction read or wrote, so that a read is repeated only for a commit that concerns it.
 
-A part is a scope, a name's key, a shelf, or a record that has gained a child. Each commit adds its parts, as keyed
-hashes, to a short trail on the tenant's node. One that may have changed anything, as a deletion may, empties the trail,
-so it holds no trace of what was erased.
+A part is a scope, a name's key, a shelf, an item, or a record that has gained a child. Each commit adds its parts, as
+keyed hashes, to a short trail on the tenant's node. One that may have changed anything, as a deletion may, empties the
+trail, so it holds no trace of what was erased.
 """
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
+from whilom.engine.bookkeeping import shelves
 from whilom.engine.model.records import Head
 
 Parts = Iterable[str] | None
@@ -17,7 +18,7 @@ Parts = Iterable[str] | None
 WORDS, VECTORS = "#words", "#vectors"
 """Parts too: the records whose words wait to be indexed, and all vectors."""
 
-_HASH, _KEPT = 4, 256
+_HASH, _KEPT, _FEW_ITEMS = 4, 256, 8
 # A trail is a seal, then a count of the parts ever added, and then the latest hashes.
 _SEAL, _COUNT = slice(0, 8), slice(8, 16)
 
@@ -34,6 +35,18 @@ class Footprint:
 
     def meets(self, parts: Parts) -> bool:
         return self.parts is None or parts is None or not self.parts.isdisjoint(parts)
+
+
+def items_read(shelf: str, keys: Collection[str] | None) -> list[str]:
+    return [shelf] if keys is None else [f"{shelf}/{key}" for key in ("", *keys)]
+
+
+def items_written(shelf: str, keys: Collection[str]) -> list[str]:
+    """The empty key stands for any. The audit log's are left out, since every write adds one."""
+    return [
+        shelf,
+        *(f"{shelf}/{key}" for key in (keys if len(keys) <= _FEW_ITEMS and shelf != shelves.AUDIT else [""])),
+    ]
 
 
 def hashes(parts: Iterable[str], stamp: Mapping[str, Any]) -> set[bytes]:

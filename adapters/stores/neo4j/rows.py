@@ -342,8 +342,8 @@ class Rows:
             WITH i ORDER BY i.tenant, i.shelf, i.key {"" if limit is None else "LIMIT $limit"}
             RETURN [i.key, i.value] AS row"""
         wanted = [key for key in keys or () if key > after]
-        few = bool(keys or limit)
-        return dict(self._run(cypher, [shelf], few=few, shelf=shelf, keys=wanted, after=after, limit=limit))
+        few, parts = bool(keys or limit), footprints.items_read(shelf, keys)
+        return dict(self._run(cypher, parts, few=few, shelf=shelf, keys=wanted, after=after, limit=limit))
 
     def put_head(self, head: Head) -> None:
         self._head = head
@@ -457,9 +457,10 @@ class Rows:
         self._each(cypher, [list(row) for row in vectors.items()], [VECTORS])
 
     def put_items(self, shelf: str, items: Mapping[str, str | None]) -> None:
+        parts = footprints.items_written(shelf, items)
         gone = [[shelf, key] for key, value in items.items() if value is None]
-        self._delete("WhilomItem", seek("n", "WhilomItem", shelf="row[0]", key="row[1]"), gone, [shelf])
-        self._write("items", [[shelf, key, value] for key, value in items.items() if value is not None], [shelf])
+        self._delete("WhilomItem", seek("n", "WhilomItem", shelf="row[0]", key="row[1]"), gone, parts)
+        self._write("items", [[shelf, key, value] for key, value in items.items() if value is not None], parts)
 
 
 def _index(match: Match, from_claims: bool) -> tuple[str, ...]:

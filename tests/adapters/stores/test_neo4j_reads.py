@@ -38,11 +38,12 @@ def test_other_users_writes_neither_repeat_a_read_nor_send_it_to_the_lock(stores
     def look(tx):
         match = Match("e:user", "p:city", scope=ANN)
         found = tx.edges([match]), tx.claims([match]), tx.records("all", scopes=["{}", ANN]), tx.names(["e:lyon"])
-        return (*found, tx.records("id", [claim.id]), tx.reach([claim.id], down=True), tx.items("jobs"))
+        return (*found, tx.records("id", [claim.id]), tx.reach([claim.id], down=True), tx.items("jobs", ["other"]))
 
     def write():
         for city in ("Lyon", "Oslo"):
             writer.scoped(user="anna").set("user", "city", city)
+        writer.scoped(user="anna").remember("I moved.", extract="later")
 
     assert len(read(look, write)) == 1
 
@@ -50,13 +51,19 @@ def test_other_users_writes_neither_repeat_a_read_nor_send_it_to_the_lock(stores
 def test_a_write_to_what_was_read_repeats_the_read(stores):
     claim, writer, read = stores
     ann, bob = writer.scoped(user="ann"), writer.scoped(user="bob")
+
+    def putting(keys):
+        writer._connection.write_unlogged(lambda tx: tx.put_items("usage", dict.fromkeys(keys, "{}")))
+
     cases = [
         (lambda tx: tx.edges([Match("e:user", scope=ANN)]), lambda: ann.set("user", "city", "Rome")),
         (lambda tx: tx.edges([Match("e:user")]), lambda: bob.set("user", "city", "Oslo")),
         (lambda tx: tx.records("key", ["later"]), lambda: bob.note("Hello.", key="later")),
         (lambda tx: tx.names_near("e:bonn", 2), lambda: bob.set("user", "city", "Bonn")),
         (lambda tx: tx.reach([claim.id], down=True), lambda: ann.scoped(agent="a").note("So.", sources=[claim.id])),
-        (lambda tx: tx.items("jobs"), lambda: bob.remember("I moved.", extract="later")),
+        (lambda tx: tx.items("usage"), lambda: putting(["a"])),
+        (lambda tx: tx.items("usage", ["b"]), lambda: putting(["b"])),
+        (lambda tx: tx.items("usage", ["c"]), lambda: putting("cdefghijklm")),
         (lambda tx: tx.records("id", [claim.id]), lambda: ann.retract(claim.id)),
         (lambda tx: tx.records("id", [claim.id]), lambda: writer.erase(scope={"user": "ann"})),
     ]
