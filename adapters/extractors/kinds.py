@@ -12,7 +12,8 @@ Nearest = Callable[[str, str], tuple[str, float]]
 
 _CLEAR_LEAD = 0.12
 """For all-MiniLM-L6-v2. benchmarks/kinds.py measures it."""
-_MOST_GUESSES = 200
+_MOST_GUESSES, _LONGEST_NAME = 200, 3
+_TITLES = lexicon.listed("mr mr. mrs mrs. ms ms. miss dr dr. prof professor")
 
 
 class Kinds:
@@ -39,6 +40,15 @@ class Kinds:
         """Only of a lone name, since firms bear their founders' full ones."""
         name = phrases.plain(words)
         return len(words) == 1 and (name in lexicon.GIVEN_NAMES or self._guess("party", name) == "person")
+
+    def is_a_persons_name(self, words: Words) -> bool:
+        """A full name too, unless the model knows it for a firm's, as it does Ralph Lauren."""
+        if not phrases.is_name(words) or words[-1].text.endswith("'s") or len(words) > _LONGEST_NAME:
+            return False
+        if len(words) == 1 or words[0].text in _TITLES:
+            return len(words) > 1 or self.is_person(words)
+        guess = self._guess("party", phrases.plain(words))
+        return guess == "person" if self._nearest else words[0].text in lexicon.GIVEN_NAMES
 
     def is_job(self, words: Words) -> bool:
         if phrases.is_a(words, lexicon.JOBS) or words[-1].text.endswith(lexicon.JOB_ENDINGS):

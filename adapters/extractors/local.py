@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 
-from whilom.adapters.extractors import matching, sentences, vocabulary
+from whilom.adapters.extractors import matching, senses, sentences, vocabulary
 from whilom.adapters.extractors.kinds import Kinds, Nearest
 from whilom.adapters.extractors.known import Held, Known
 from whilom.adapters.extractors.matching import Matching
@@ -100,6 +100,8 @@ class _Reading:
         claims += [claim for claim in ruled if claim.subject not in taken and not _is_among(claim.object, taken)]
         settled = {vocabulary.own_name(claim.predicate) or claim.predicate for claim in claims}
         for each in self._personal.read(passage, turn.author or "", settled) if self._personal else ():
+            if not senses.is_meant(each.predicate, each.object, passage.sentence, self._kinds):
+                continue
             if (each.subject == SPEAKER or each.subject not in taken) and not _is_among(
                 each.object, [*taken, *(claim.object for claim in claims)]
             ):

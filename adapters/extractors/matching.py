@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
-from whilom.adapters.extractors import dating, lexicon, sentences, statements, vocabulary
+from whilom.adapters.extractors import dating, lexicon, senses, sentences, statements, vocabulary
 from whilom.adapters.extractors.kinds import Kinds
 from whilom.adapters.extractors.known import Held, Known
 from whilom.adapters.extractors.rules import Finding, Op, Rule, first_match
@@ -77,7 +77,7 @@ class Matching:
     def candidates(self, sentence: sentences.Sentence) -> Iterator[Candidate]:
         if sentence.sure:
             for statement in statements.read(sentence.sure, self._turn.text, self._turn.at):
-                yield from self._statement(statement)
+                yield from self._statement(statement, sentence)
 
     def _there(self, statement: Assertion) -> str:
         """The last word of the last name before a "there", which is more likely meant than any known fact."""
@@ -88,7 +88,7 @@ class Matching:
         found = (names.fold(word) for word in reversed(_INNER_NAME.findall(text)))
         return next((word for word in found if word not in MONTHS and word not in WEEKDAYS), "")
 
-    def _statement(self, statement: Assertion) -> Iterator[Candidate]:
+    def _statement(self, statement: Assertion, sentence: sentences.Sentence) -> Iterator[Candidate]:
         if statement.relative and statement.subject and not _PARTED.search(sentences.spelt(statement.words)):
             kin = households.relative(statement.relative, statement.subject)
             yield from self._claims(kin, statement._replace(subject=SPEAKER), (None, None))
@@ -102,6 +102,8 @@ class Matching:
             rule, findings = first_match(rules, statement, self._kinds) or (None, [])
             for finding in findings:
                 if not statement.adverbs.isdisjoint(_RULED_OUT.get(finding.predicate, ())):
+                    continue
+                if not senses.is_meant(finding.predicate, finding.object, sentence, self._kinds):
                     continue
                 if rule and (placed := _in_time(finding, rule, statement, self._turn.at)):
                     yield from self._claims(placed[0], statement, placed[1])

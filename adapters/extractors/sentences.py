@@ -266,7 +266,9 @@ def _clauses(words: Words) -> Iterator[Clause]:
 def _opens(words: Words) -> bool:
     if not words:
         return False
-    named = words[0].capital and any(word.text in VERBS for word in words[1:2])
+    # In "I work for Ernst & Young now", nothing is said of Young.
+    trails = re.fullmatch(r"now (?:\W )?", spelt(words[1:3]))
+    named = words[0].capital and any(word.text in VERBS for word in words[1:2]) and not trails
     return words[0].text in _SUBJECTS or words[0].text in VERBS or named or bool(ASKING.match(spelt(words)))
 
 
