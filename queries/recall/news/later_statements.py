@@ -20,6 +20,7 @@ from whilom.queries.recall.index.visible import Visible
 from whilom.queries.recall.news import additions, change_odds, latest_first, staleness, topics
 from whilom.queries.recall.news.latest_first import News
 from whilom.queries.recall.news.leads import Lead, Leads
+from whilom.queries.recall.news.look_alikes import LookAlikes
 from whilom.queries.recall.news.topics import Topic
 from whilom.queries.recall.question.question import Question
 from whilom.queries.recall.question.request import Request, Window
@@ -118,7 +119,7 @@ class NewsSearch:
         """Scores the candidates as news of one item, and returns the likeliest first."""
         old, cues, found = topic.hit.candidate, self.question.cues, list[News]()
         tense = _OF_THE_PAST * ("past" in cues and "latest" not in cues and not old.edge)
-        wording = change_odds.Wording(topic, self.visible)
+        wording, alike = change_odds.Wording(topic, self.visible), LookAlikes(topic, self.question)
         for row, rough, answers_too in leads:
             if (new := read.get(row)) is None or new.superseded or _repeats(new.record, old.record):
                 continue
@@ -127,6 +128,7 @@ class NewsSearch:
             if (
                 worded
                 and change_odds.is_grounded(rough | worded)
+                and not alike.is_of_another_thing(passage)
                 and not staleness.is_explained(new.record, topic, self.visible)
             ):
                 odds = change_odds.odds(rough | worded) + tense
@@ -135,7 +137,7 @@ class NewsSearch:
                     odds = 0
                 news = self._news(new, part, odds)
                 answers = answers_too and not (old.edge or new.edge) and news.hit.key not in self._past_the_few
-                found.append(news._replace(answers_too=answers))
+                found.append(news._replace(answers_too=answers and not alike.answers_less(passage)))
         # Each record once, by its best passage.
         best = {news.hit.key: news for news in sorted(found, key=lambda news: news.chance)}.values()
         ranked, served = sorted(best, key=lambda news: -news.chance), {hit.key for hit in self.hits}

@@ -11,7 +11,7 @@ from whilom.queries.recall.index.visible import Visible
 from whilom.queries.recall.question.question import Question
 from whilom.queries.recall.rank.search import Hit
 
-_SHORT = 200
+SHORT = 200
 _SENTENCE_END = re.compile(r"(?<=[.!?\n\u3002])\s+(?=\S)")
 _NAME = re.compile(r"\b[A-Z][^\W\dA-Z]\w*")
 FIRST_PERSON = re.compile(r"\b(?:i|my|me)\b", re.IGNORECASE)
@@ -70,8 +70,8 @@ def _names_in(said: str, question: Question) -> list[str]:
 
 def bearing_on(passage: str, words: Collection[str]) -> str:
     """Returns all of a short passage, or the sentence of a long one that has most of these terms."""
-    if len(passage) <= _SHORT:
+    if len(passage) <= SHORT:
         return passage
     sentences = _SENTENCE_END.split(passage)
     best = max(sentences, key=lambda sentence: len(set(terms.terms(sentence)).intersection(words)))
-    return best[: 2 * _SHORT]
+    return best[: 2 * SHORT]
