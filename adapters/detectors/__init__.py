@@ -9,13 +9,13 @@ It may use the engine.
 import re
 from collections.abc import Collection, Iterable, Iterator
 
-from whilom.adapters.detectors import cards, keys, labelled, long_secrets, personal, placed, values
+from whilom.adapters.detectors import cards, keys, labelled, long_secrets, personal, placed, spoken, values
 from whilom.engine.privacy.minimisation import Found
 
 _SECRET_SIGN = re.compile(
     rf"""(?x) pass|pw|secret|key|token|://|bearer|basic\ |cv[vc]|code|phrase|words|seed|wallet|mnemonic|otp|\ -[-a-z]
     | identified|securestring|geheimzahl|prüfnummer|cryptogramme|暗証|código|cred|log-?in|zugangs|identifiants
-    |验证码
+    |验证码|pas+wo?r|p/w|ps[wk]|auth|sqlplus|jdbc:|@tcp|net\ user|{spoken.SIGN}
     |{values.FOREIGN_PASSWORD}"""
 )
 _LONG_RUN = re.compile(r"[\w+/=.:-]{20}")
@@ -63,6 +63,7 @@ def _secrets(text: str, field: str, *, name: bool) -> Iterator[Found]:
     yield from (Found(*span, "card") for span in cards.spans(text, field, name=name))
     yield from (Found(*span, "password") for span in placed.spans(text))
     yield from () if name else (Found(*span, "password") for span in long_secrets.spans(text))
+    yield from () if name else spoken.found(text)
     signed = {position for span in keys.signed_links(text) for position in range(*span)}
     for start, end in keys.spans(text):
         # A cursor is often a JWT.

@@ -34,6 +34,9 @@ _NEWER_KEYS = re.compile(
         | github_pat_\w{40,} | hf_[A-Za-z0-9]{34,} | npm_[A-Za-z0-9]{36}
         | AIza[\w-]{35} | ya29\.[\w-]{30,} | [rs]k_test_[A-Za-z0-9]{24,} | whsec_[A-Za-z0-9+/]{24,}
         | gsk_[A-Za-z0-9]{48,} | xai-[A-Za-z0-9]{60,} | whilom_(?=[\w.-]{0,200}\d)[\w.-]{40,}
+        | do[por]_v1_[a-f\d]{64} | shp(?:at|ca|pa|ss)_[a-f\d]{32} | dapi[a-f\d]{32} | dckr_pat_[\w-]{27,}
+        | lin_api_[A-Za-z\d]{40} | hvs\.[\w-]{24,} | GOCSPX-[\w-]{28} | ATATT3[\w=-]{80,} | ntn_[A-Za-z\d]{46}
+        | AGE-SECRET-KEY-1[A-Z\d]{58} | pplx-[A-Za-z\d]{48} | r8_[A-Za-z\d]{37} | xapp-\d-\w+-\d+-[a-f\d]{64}
         | (?<![_-]) eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w.-]*(?<!\.) )"""
 )
 _PRIVATE_KEY = re.compile(
@@ -42,6 +45,11 @@ _PRIVATE_KEY = re.compile(
       | (?:(?:\s|\\[nr])*+[\w+/=]{16,}+)+ )"""
 )
 _IN_A_HEADER = re.compile(r"(?ai)(?:\bbearer|authorization[\"']?: ?[\"']?(?:basic|token)) +([\w+/=.~-]{12,})")
+_BY_PLACE = re.compile(
+    r"""(?ax) https://([A-Za-z\d_-]{20,200})@git | discord(?:app)?\.com/api/webhooks/\d{1,30}/([\w-]{60,200})
+    | \bAPP_KEY=(?:base64:)?([A-Za-z\d+/=]{20,200})"""
+)
+"""In a repository's address, in a webhook's, or in a web framework's setting."""
 _NO_SECRET = re.compile(r"AC[a-z0-9]{32}|.{0,20}(?i:x{12}|0{16})")
 """Twilio's id of an account, and what stands for a key in instructions."""
 _LINK = re.compile(r"""https?://[^\s"'<>?]{1,2000}+\?[^\s"'<>]++""")
@@ -61,6 +69,9 @@ def signed_links(text: str) -> Spans:
 def spans(text: str) -> Spans:
     yield from (span for span in _by_format(text) if not _NO_SECRET.match(text, *span))
     yield from (match.span() for match in _PRIVATE_KEY.finditer(text))
+    for match in _BY_PLACE.finditer(text):
+        if values.is_key(match[group := match.lastindex or 1], or_slug=False):
+            yield match.span(group)
     for match in _IN_A_HEADER.finditer(text):
         value = match[1].rstrip(".")
         if values.is_key(value) or (values.is_given(value) and re.search(r"[a-z][A-Z]{2}|[a-z][A-Z][a-z][A-Z]", value)):

@@ -9,7 +9,8 @@ from whilom.engine.privacy.minimisation import Found
 
 _CONTEXT = 60
 
-_KEY = r"""(?:api|access|secret|private|auth|signing|encryption|master|licen[cs]e)[\ _-]?key | secret | token
+_KEY = r"""(?:api|access|secret|private|auth|signing|encryption|master|licen[cs]e|apim-subscription|pre-?shared)
+    [\ _-]?key(?:_base)? | secret | token
     | api-schlüssel | clé\ (?:d.)?api | clave\ (?:de\ (?:la\ )?)?api | 密钥 | apiキー"""
 _COOKIE = r"(?<![a-z])(?-i:sessionid|JSESSIONID|PHPSESSID)(?==)"
 _CODE = r"""(?<![a-z])(?: pin(?:[\ _-]?(?:code|number))?

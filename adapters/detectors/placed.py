@@ -28,6 +28,13 @@ _PLACES = [
     ["']([^"'\n]{1,200})["']""",
     r"""(?i:(?:passwort|kennwort)\ (?:auf|zu)|(?:cambié|cambiado)\ (?:mi|la)\ contraseña\ (?:a|por))
     \ ((?=\S{0,40}[A-Za-z]\d)\S{6,100}?)(?=\ ge(?:ändert|setzt)|\.?$)""",
+    r"(?:\bsqlplus\ (?:-\w\ )?|\bjdbc:oracle:\w{1,10}:)\w{1,40}/([^\s@]{1,200})@",
+    r"\b\w{1,40}:([^\s:]{1,200})@(?:tcp|unix)\(",
+    rf"(?:\bNEO4J_AUTH(?:=|:\ )neo4j/|(?:(?m:^)|--)requirepass\ ){_ARGUMENT}",
+    r"\bnet\ user\ \S{1,40}\ (\S{1,200})\ /add",
+    rf"""\bsmbclient(?=\ ){_SAME_COMMAND}-U\ ?["']?[^\s%]{{1,80}}%([^\s"']{{1,200}})""",
+    r"""(?:\bauth=|BasicAuth|\.login)\(["'][^"'\n]{1,80}["'],\ ?["']([^"'\n]{1,200})["']\)""",
+    rf"\bname:\ \w{{0,40}}PASSWORD\s{{1,40}}value:\ {_ARGUMENT}",
     r"(?i:<\w{0,20}(?:password|passwd|passphrase)>)([^<\n]{1,200})</",
 ]
 _PATTERNS = [re.compile(place, re.VERBOSE) for place in _PLACES]

@@ -5,7 +5,10 @@ from collections.abc import Iterator
 
 Spans = Iterator[tuple[int, int]]
 
-PASSWORD = r"(?<!1)pass(?:word|wd|phrase|code)|pwd|(?<![a-z])pw|(?<=_)(?-i:PASS)"
+PASSWORD = (
+    r"(?<!1)pass(?:word|wd|phrase|code)|pwd|(?<![a-z])pw|(?<=_)(?-i:PASS)"
+    r"|\b(?:pasword|passwrod|passwrd|p/w|(?-i:pswd?)|psk(?==))"
+)
 FOREIGN_PASSWORD = (
     r"passwort|kennwort|mot\ de\ passe|\bmdp|contrase[ñn]a|\bsenha|palavra-passe"
     r"|wachtwoord|has[łl]o"
