@@ -1,7 +1,7 @@
 """What is held on a subject: the part that can be sent to them, and the part that a reviewer must see first."""
 
 from whilom.engine.model import records, scopes, times, words
-from whilom.engine.model.records import Match
+from whilom.engine.model.records import Edge
 from whilom.engine.model.results import Fact, Record
 from whilom.engine.ports.store import Reader
 from whilom.engine.privacy import cuts, findings, forms, restriction, selection
@@ -9,10 +9,10 @@ from whilom.engine.privacy.consequences import Change
 from whilom.engine.privacy.identity import Identity
 from whilom.engine.privacy.results import Reached, SubjectReport
 from whilom.engine.privacy.selection import Selection
+from whilom.engine.timeline.slots import Slots
 from whilom.engine.timeline.spelling import OwnSpelling
 from whilom.engine.timeline.visibility import Visibility
 from whilom.queries.erasure import plans
-from whilom.queries.graph.facts import Finder
 from whilom.queries.privacy.recipients import recipients
 
 
@@ -34,9 +34,8 @@ def report(tx: Reader, request: Selection, now: int, *, review: bool) -> Subject
     stored = [changes[id].record for id in sent]
     # A restriction hides records from agents, not from the person whom they are about.
     unhidden = restriction.unhidden(stored)
-    finder = Finder(tx, Visibility(instead=unhidden))
     claims = [record for record in stored if record.kind == "claim" and record.id in whole]
-    edges = finder.facts(list({Match(*slot[:2]) for slot in finder.slots.reached(claims)}), turning=False)
+    edges = _in_the_slots_of(Slots(tx, Visibility(instead=unhidden)), claims)
     sources = (
         [r for r in tx.reach(sent, down=False) if r.id not in changes and not r.state.restricted] if review else []
     )
@@ -56,6 +55,13 @@ def report(tx: Reader, request: Selection, now: int, *, review: bool) -> Subject
         to_review=len(held),
         recipients=tuple(recipients(tx, set(sent))),
     )
+
+
+def _in_the_slots_of(slots: Slots, claims: list[records.Record]) -> list[Edge]:
+    """Only the claims' own scopes are read, though every user may have the same subject and predicate."""
+    loaded = slots.load({slot: [slot.match()] for slot in slots.reached(claims)})
+    edges = {edge for slot, held in loaded.items() for edge in slots.compute(slot, held.values()).edges}
+    return sorted(edges)
 
 
 def _is_anothers_scope(scope: str, who: Identity) -> bool:
