@@ -43,8 +43,9 @@ export async function quarantine(params) {
 
 async function sourcesOf(record) {
   if (!may("read")) return h("p.hint", "A token with the role read would see its source, and what it would change.");
-  const { sources } = record.sources.length ? await call("why", { what: record.id, scope: scope() }) : { sources: [] };
-  if (!sources.length) return h("p.hint", "It cites no source that this token sees.");
+  if (!record.sources.length) return null;
+  const { sources } = await call("why", { what: record.id, scope: scope() });
+  if (!sources.length) return h("p.hint", "Its source is not for this token to see.");
   return [h("h3", "Came from"), list(sources.toReversed(), (source) => recordCard(source), 3)];
 }
 
@@ -111,7 +112,19 @@ function row(statement, count) {
     loaded(() => sourcesOf(record)),
     effects,
   );
-  return fill(place, h("div.spread", recordCard(record, echoes(statement)), actions), context);
+  return fill(
+    place,
+    h(
+      "div.spread",
+      recordCard(
+        record,
+        echoes(statement),
+        !record.sources.length && !record.uri && h("p.hint", "It cites no source."),
+      ),
+      actions,
+    ),
+    context,
+  );
 }
 
 /** They are read only when asked for, since that takes a pass over the records. */

@@ -23,7 +23,7 @@ import { entityLink, marks } from "../records.js";
 import { amend } from "../route.js";
 import { scope } from "../scope.js";
 import { short, span } from "../times.js";
-import { counted, number } from "../words.js";
+import { counted, labels, number } from "../words.js";
 
 const KINDS = { "": "Every kind", fact: "Facts", episode: "Episodes", note: "Notes", procedure: "Procedures" };
 
@@ -99,17 +99,37 @@ function whyNothing({ skipped, confidence, omitted, applied }) {
   return `Recall abstained: nothing it found ${lacking}.${best}`;
 }
 
-function answer({ items, skipped, weak, confidence, contradictions, omitted, applied, tokens, prompt, notes }) {
+function answer({
+  answer: graph,
+  items,
+  skipped,
+  weak,
+  confidence,
+  contradictions,
+  omitted,
+  applied,
+  tokens,
+  prompt,
+  notes,
+}) {
   const read = [
     ...applied.names.map((name) => `the name “${name}”`),
     ...applied.times.map(({ text, start, end }) => `“${text}” as ${span({ valid_from: start, valid_to: end })}`),
   ];
+  const scopes = new Set(items.map((item) => labels(item.scope).join()).filter(Boolean));
   const conflicting = new Map(contradictions.map(({ kind, ids }) => [ids[0], kind]));
   return [
     weak && notice("warn", "Only weak matches were found, which may not answer the question."),
     !items.length && notice("warn", whyNothing({ skipped, confidence, omitted, applied })),
     contradictions.length > 0 && notice("warn", "Some of these memories are contradicted."),
+    scopes.size > 1 &&
+      scope() === "any" &&
+      notice(
+        "warn",
+        `These come from ${scopes.size} scopes, so one name may be several people. Choose a scope at the top of the page to see what one user's agent is given.`,
+      ),
     notes.map((note) => notice("plain", note)),
+    graph && notice("good", h("span", "The facts alone answer: ", h("strong", clipped(graph.text, 300)))),
     figures([
       ["Items", applied.k ? `${items.length} of ${applied.k}` : number(items.length)],
       ["Best confidence", [confidence.toFixed(2), meter(confidence)]],
