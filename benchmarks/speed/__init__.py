@@ -10,6 +10,7 @@ _ON_NEO4J = ("footprint_on_neo4j", "on_neo4j", "beside_graphiti", "tenants_on_ne
 _MANY = (
     "many.users",
     "many.users_100000",
+    "many.cypher",
 )
 _MANY_ON_NEO4J = (
     "many.users_on_neo4j",
