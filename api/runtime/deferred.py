@@ -47,9 +47,10 @@ class Deferred(Generic[T]):
         elif not armed:
             _watch_for_a_workers_exit(os.getpid())
 
-    def discard(self) -> None:
+    def sift(self, kept_of: Callable[[T], T | None]) -> None:
+        """Replaces each that waits with what is to be kept of it, if anything."""
         with self._lock:
-            self._waiting = []
+            self._waiting = [kept for kept in map(kept_of, self._waiting) if kept]
 
     def _arm(self) -> None:
         if self._timer is None:

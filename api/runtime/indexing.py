@@ -1,10 +1,9 @@
 """Keeps a connection's search index in step with its store, and the store's vectors with its records."""
 
 import logging
-import os
-import threading
-from collections.abc import Callable, Collection, Hashable, Sequence
-from functools import partial
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +13,7 @@ from whilom.engine.bookkeeping.revisions import EVERYTHING, Touched
 from whilom.engine.ledger.ledger import Caller
 from whilom.engine.model.errors import EmbedderMismatchError, ModelError, StoreError
 from whilom.engine.model.records import Head, Record
+from whilom.engine.model.scopes import View
 from whilom.engine.model.wording import counted
 from whilom.engine.ports.store import Reader, Writer
 from whilom.engine.privacy import cuts
@@ -22,15 +22,18 @@ from whilom.engine.timeline.coverage import Span
 from whilom.engine.timeline.visibility import Visibility
 from whilom.queries.recall.index import loading, passages, vectors
 from whilom.queries.recall.index.embedding import Meaning
-from whilom.queries.recall.index.index import Index, Rows
+from whilom.queries.recall.index.index import Rows
+from whilom.queries.recall.index.joined import Joined, Picked
 from whilom.queries.recall.index.pieces import Embedding
 from whilom.queries.recall.index.visible import Visible
 from whilom.runtime.arguments import Progress
+from whilom.runtime.catching_up import Current, Loader
 from whilom.runtime.connection import Connection
 from whilom.runtime.deferred import Deferred
+from whilom.runtime.shards import Shards
+from whilom.runtime.stored_index import Saver, store_missing
 
 _RECORDS_A_WRITE, _MOST_REFUSED = 1_000, 128
-_VIEWS_KEPT = 4
 # A search checks all of its older vectors up to the first number, and past that only the second.
 _ALL_CHECKED, _SOME_CHECKED = 2_000, 256
 
@@ -39,103 +42,75 @@ _Sized = dict[int, tuple[int, Embedding]]
 
 
 class Indexer:
-    """Holds the search index, as one of a connection's caches."""
+    """Holds the search index, a scope at a time, as one of a connection's caches."""
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
-        self._changing, self._process = threading.Lock(), os.getpid()
+        self.shards = Shards(connection.index_budget)
         self.unsaved = Deferred(self._save, "%d batches of vectors were not saved. %s")
-        self.drop()
-
-    def drop(self, touched: Touched = EVERYTHING) -> None:
-        self.unsaved.discard()
-        self._index = Index()
-        self._seen: dict[Hashable, Visible] = {}
-        self._seen_in: object = None
+        self.unstored = Saver(connection)
+        self._loader = Loader(connection, self.shards, self.unstored)
         self.refused: set[int] = set()
         """Records that the embedder failed on. Only `whilom index` tries them again."""
 
+    def drop(self, touched: Touched) -> None:
+        seqs = touched.records(None)
+        with self.shards.lock:
+            self.shards.apply(touched)
+            self.unstored.forget(touched)
+            self.unsaved.sift(lambda made: None if seqs is None else {seq: made[seq] for seq in made.keys() - seqs})
+            self.refused = set() if seqs is None else self.refused - seqs
+
     def close(self) -> None:
         self.unsaved.close()
-        self.drop()
+        self.unstored.close()
+        self.drop(EVERYTHING)
 
-    def current(self, caller: Caller) -> Index:
-        return self.caught_up(caller)[0]
+    def caught_up(self, caller: Caller, view: View) -> Current:
+        """Loads the scopes that a view sees, or brings them up to date."""
+        return self._loader.current(caller, view)
 
-    def caught_up(self, caller: Caller) -> tuple[Index, Head, int]:
-        """Brings the index up to date. Returns it with the tenant's head and the time at which it had caught up."""
-        if self._process != os.getpid():
-            # A thread that the fork left behind may have been changing the index.
-            if self._changing.locked() or self._index.sketch.drawing.locked():
-                self.drop()
-            self._changing, self._process = threading.Lock(), os.getpid()
-        with self._changing:
-            while True:
-                index = self._index
-                update, now = self._connection.read(caller, None, partial(self._next_update, index))
-                if index.revision not in (None, update.head.revision):
-                    self.drop()
-                    continue
-                try:
-                    update.apply(index)
-                except BaseException:
-                    self.drop()
-                    raise
-                if update.complete:
-                    return index, update.head, now
-
-    def visible(self, index: Index, visibility: Visibility, during: Span) -> Visible:
-        """The rows that a reader may see. The last few such selections are cached until the next write."""
-        seen = self._seen
-        with self._changing:
-            state = index, index.size, index.head and index.head.seq
-            asked = (
-                visibility.view,
-                visibility.known_at,
-                visibility.min_trust,
-                frozenset(visibility.instead.items()),
-                during,
-            )
-            if self._seen_in != state:
-                seen.clear()
-            found = seen.pop(asked, None) or Visible(index, visibility, *during)
-            if index is self._index:
-                self._seen_in, seen[asked] = state, found
-                if len(seen) > _VIEWS_KEPT:
-                    del seen[next(iter(seen))]
+    def visible(self, current: Current, visibility: Visibility, during: Span) -> Visible:
+        """The rows that a reader may see. A view's last few such selections are kept until its scopes change."""
+        instead = frozenset(visibility.instead.items())
+        asked = visibility.view, visibility.known_at, visibility.min_trust, instead, during
+        found = self.shards.selection(current.sources, current.rows, asked) or Visible(
+            current.rows, visibility, *during
+        )
+        with self.shards.lock:
+            current.check_in_memory()
+            self.shards.keep(current.sources, current.shards, asked, found)
         return found
 
-    def _next_update(self, index: Index, tx: Reader, now: int) -> tuple[loading.Update, int]:
-        return loading.next_update(tx, index, with_vectors=self._connection.models.has_embedder), now
-
-    def embed(self, caller: Caller, index: Index, ids: Collection[str], meaning: Meaning) -> ModelError | None:
+    def embed(self, caller: Caller, current: Current, ids: Collection[str], meaning: Meaning) -> ModelError | None:
         """Embeds records for a recall. The vectors are saved later, so that it never waits for a writer."""
 
         def read(tx: Reader, now: int) -> tuple[list[Record], dict[int, Embedding]]:
             records = [record for record in tx.records("id", ids) if not record.state.restricted]
-            older = [record.seq for record in records if index.columns["unchecked"][index.rows_of[record.id].start]]
-            return records, {seq: held for seq, held in vectors.stored(tx, older).items() if held.unchecked}
+            return records, vectors.stored(tx, [record.seq for record in records])
 
         records, held = self._connection.read(caller, None, read)
-        made, failed, error = meaning.records(records, held)
+        made, failed, error = meaning.records(_lacking(records, held), held)
         self.refused.update(record.seq for record in failed)
-        with self._changing:
-            index.set_vectors(made)
-        if made:
-            self.unsaved.add(_sized(records, made))
+        found = {seq: embedding for seq, embedding in held.items() if not embedding.unchecked} | made
+        with self.shards.lock:
+            kept = [record for record in records if record.seq in found and _set(current, record, found[record.seq])]
+            if sized := _sized(kept, made):
+                self.unsaved.add(sized)
         return error
 
-    def check(self, caller: Caller, index: Index, rows: Rows, meaning: Meaning) -> None:
+    def check(self, caller: Caller, current: Current, rows: Rows, meaning: Meaning) -> None:
         """Remakes those of these rows' vectors that an earlier release made from more than the embedder can read."""
-        if not index.columns["unchecked"].any():
+        index = current.rows
+        if not any(part.column("unchecked").any() for part in index.parts):
             return
-        rows = rows[index.columns["unchecked"].take(rows)]
-        rows = rows[~np.isin(index.columns["seq"][rows], list(self.refused))]
+        picked = Picked(index, rows)
+        rows = rows[picked.column("unchecked") & ~np.isin(picked.column("seq"), list(self.refused))]
         if len(rows):
             chosen = rows if len(rows) <= _ALL_CHECKED else rows[-_SOME_CHECKED:]
-            self.embed(caller, index, {index.ids[row] for row in chosen.tolist()}, meaning)
+            self.embed(caller, current, set(map(index.id, chosen.tolist())), meaning)
 
-    def with_vectors(self, caller: Caller, records: Sequence[Record]) -> tuple[Index, Meaning] | None:
+    def with_vectors(self, caller: Caller, records: Sequence[Record]) -> tuple[Joined, Meaning] | None:
         """The index and the embedder, once these records have vectors. None if a search must use keywords alone."""
         if not self._connection.models.has_embedder:
             return None
@@ -144,28 +119,38 @@ class Indexer:
         except ModelError as error:
             logging.getLogger("whilom").warning("This search ran on keywords alone. %s", error)
             return None
-        index = self.current(caller)
-        if index.head:
-            vectors.check(index.head, meaning.identity)
-        firsts = {
-            r.id: index.rows_of[r.id].start for r in records if r.id in index.rows_of and r.seq not in self.refused
-        }
-        if lacking := [id for id, row in firsts.items() if not index.columns["embedded"][row]]:
-            self.embed(caller, index, lacking, meaning)
-        self.check(caller, index, np.array(list(firsts.values()), np.intp), meaning)
+        current = self.caught_up(caller, caller.view)
+        vectors.check(current.head, meaning.identity)
+        index = current.rows
+        firsts = {r.id: rows.start for r in records if (rows := index.rows_of(r.id)) and r.seq not in self.refused}
+        rows_of_all = np.array(list(firsts.values()), np.intp)
+        if lacking := list(compress(firsts, ~Picked(index, rows_of_all).column("embedded"))):
+            self.embed(caller, current, lacking, meaning)
+        self.check(caller, current, rows_of_all, meaning)
         return index, meaning
 
     def _save(self, batches: Sequence[_Sized]) -> None:
         made = {seq: sized for batch in batches for seq, sized in batch.items()}
-        connection, index = self._connection, self._index
+        connection = self._connection
         try:
             writes = connection.write_unlogged(_storing(connection.models.meaning(), made))
         except (EmbedderMismatchError, StoreError):
             # They can be made again. If the tenant has another embedder now, the next recall says so.
             return
-        # So that the index doesn't search the store for vectors that came from itself.
-        if index.vector_writes == writes - 1:
-            index.vector_writes = writes
+        # So that no index searches the store for vectors that came from this process.
+        for shard in self.shards.every():
+            if shard.is_loaded and shard.vector_writes == writes - 1:
+                shard.vector_writes = writes
+
+
+def _set(current: Current, record: Record, embedding: Embedding) -> bool:
+    """Puts a record's vectors in the index. Returns False if it has been erased from there."""
+    if not (found := current.rows.locate(record.id)):
+        return False
+    part, rows = found
+    with next(shard for shard in current.shards if shard.index is part.of).changing:
+        part.of.set_embedding(rows, embedding)
+        return not part.column("erased")[rows.start]
 
 
 def _storing(meaning: Meaning, made: _Sized) -> Callable[[Writer], int]:
@@ -176,6 +161,10 @@ def _storing(meaning: Meaning, made: _Sized) -> Callable[[Writer], int]:
         return vectors.store(tx, meaning.identity, {seq: made[seq][1] for seq in same})
 
     return work
+
+
+def _lacking(records: Sequence[Record], held: dict[int, Embedding]) -> list[Record]:
+    return [record for record in records if record.seq not in held or held[record.seq].unchecked]
 
 
 def _sized(records: Sequence[Record], made: dict[int, Embedding]) -> _Sized:
@@ -192,14 +181,15 @@ def embed_all(connection: Connection, caller: Caller, *, rebuild: bool, report_p
         connection.write(caller, "index", lambda ledger: vectors.start_again(ledger.tx, meaning.identity))
     embedded = unchanged = after = 0
     failed: list[Record] = []
-    error = None
+    error, sizes = None, Counter[str]()
     while True:
-        head, last, wanted, held = connection.read(caller, None, _next_page(after))
+        head, last, wanted, held, scopes = connection.read(caller, None, _next_page(after))
         vectors.check(head, meaning.identity)
         report_progress("Embedding", head.seq if last is None else after, head.seq)
         if last is None:
             break
-        lacking = [record for record in wanted if record.seq not in held or held[record.seq].unchecked]
+        sizes.update(scopes)
+        lacking = _lacking(wanted, held)
         made, refused, cause = meaning.records(lacking, held)
         if made:
             connection.write_unlogged(_storing(meaning, _sized(lacking, made)))
@@ -208,6 +198,8 @@ def embed_all(connection: Connection, caller: Caller, *, rebuild: bool, report_p
         failed, error = failed + refused, error or cause
         if len(refused) > _MOST_REFUSED:
             break
+    for scope in (scope for scope, size in sizes.items() if size >= loading.PAGE):
+        store_missing(connection, scope)
     if error:
         raise ModelError(
             f"Only keywords will find {counted(len(failed), 'record')}, such as {failed[0].id}. "
@@ -221,6 +213,7 @@ class _Page(NamedTuple):
     last: int | None
     wanted: Sequence[Record]
     held: dict[int, Embedding]
+    scopes: list[str]
 
 
 def _next_page(after: int) -> Callable[[Reader, int], _Page]:
@@ -228,6 +221,6 @@ def _next_page(after: int) -> Callable[[Reader, int], _Page]:
         page = tx.records("all", after=after, limit=_RECORDS_A_WRITE)
         wanted = list(filter(passages.searchable, filter(Visibility().counts, page)))
         held = vectors.stored(tx, [record.seq for record in wanted])
-        return _Page(tx.head(), page[-1].seq if page else None, wanted, held)
+        return _Page(tx.head(), page[-1].seq if page else None, wanted, held, [record.scope for record in page])
 
     return work

@@ -15,12 +15,6 @@ class ErasedMeanwhile(Exception):
     """Something that an earlier step read may be gone."""
 
 
-def check_nothing_erased(revision: int | None, tx: Reader, now: int = 0) -> None:
-    """Raises `ErasedMeanwhile` unless the tenant is still at `revision`. Given that, it can be the work of a read."""
-    if tx.head().revision != revision:
-        raise ErasedMeanwhile
-
-
 def is_erased(mark: Mark, scopes: Scopes, tx: Reader) -> bool:
     """Whether text has gone since `mark` from one of these scopes."""
     return tx.head().revision != mark.revision and revisions.since(tx, mark).erased(scopes)

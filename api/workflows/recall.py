@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
-from functools import partial
 
 import numpy as np
 
@@ -39,7 +38,7 @@ from whilom.queries.recall.rank.similarity import Similarity
 from whilom.runtime.connection import Connection
 from whilom.runtime.indexing import Indexer
 from whilom.runtime.reinforcement import Reinforcement
-from whilom.runtime.retrying import check_nothing_erased, retry_after_erasures
+from whilom.runtime.retrying import retry_after_erasures
 from whilom.runtime.scrubbing import scrubbed
 from whilom.workflows import ask
 
@@ -77,7 +76,8 @@ class _Recalling:
         if skip:
             head, self._now = self._connection.read(self._caller, None, lambda tx, now: (tx.head(), now))
         else:
-            self._index, head, self._now = self._indexer.caught_up(self._caller)
+            self._index = self._indexer.caught_up(self._caller, request.visibility.view)
+            head, self._now = self._index.head, self._index.now
         required_labels.check_read(head, request.visibility.view, "recall")
         self._policy = decay.policy(head)
         request = self._request = replace(request, text=scrubbed(head, request.text))
@@ -97,7 +97,9 @@ class _Recalling:
         with suppress(ModelError):
             found = found._replace(hits=own_matters.lifted(found.hits, search))
         found = found._replace(served=choosing.worth_giving(found.hits, found.bearing, request))
-        return self._answer(asked, wanted, self._with_news(self._with_the_graph(found, search), search))
+        found = self._with_news(self._with_the_graph(found, search), search)
+        self._index.check_in_memory()
+        return self._answer(asked, wanted, found)
 
     def count(self, answer: Recall) -> None:
         if not answer.skipped:
@@ -116,7 +118,7 @@ class _Recalling:
         except ModelError as error:
             self._without_meaning(error)
             return
-        vectors.check(self._index.head or head, self._meaning.identity)
+        vectors.check(head, self._meaning.identity)
         if not self._visible.embedded().all():
             self._catch_up(asked, self._meaning)
         self._indexer.check(self._caller, self._index, self._visible.rows, self._meaning)
@@ -131,7 +133,7 @@ class _Recalling:
             chosen, room = Ranking(rough.scores).best(lacking, _LIKELIEST), _LIKELIEST
         ids = []
         for id in dict.fromkeys(map(visible.id, chosen.tolist())):
-            if (size := len(self._index.rows_of[id])) <= room:
+            if (size := len(visible.index.rows_of(id))) <= room:
                 ids.append(id)
                 room -= size
         error = self._indexer.embed(self._caller, self._index, ids, meaning) if ids else None
@@ -269,7 +271,7 @@ class _Recalling:
 
     def _unless_erased(self, work: Callable[[Reader], Found]) -> Found:
         def checked(tx: Reader, now: int) -> Found:
-            check_nothing_erased(self._index.revision, tx)
+            self._index.check(tx)
             return work(tx)
 
         return self._connection.read(self._caller, None, checked)
@@ -279,7 +281,7 @@ class _Recalling:
             if found.hits and (reranker := self._connection.models.reranker()):
                 hits, self._reranker = reranking.reranked(reranker, asked.text, found.hits), reranker.name
                 # It is slow enough for an erasure to have come meanwhile.
-                self._connection.read(self._caller, None, partial(check_nothing_erased, self._index.revision))
+                self._connection.read(self._caller, None, self._index.check)
                 return found._replace(hits=hits, weights={**found.weights, "reranker": reranking.WEIGHT})
         except ModelError as error:
             self._notes.append(f"The results were not reranked. {error}")

@@ -36,7 +36,7 @@ def measure(quick):
 
         with whilom.open(path, tenant="small") as beside, whilom.open(path.with_name("alone.db")) as alone:
             for small in (beside, alone):
-                _fill(small, 3)
+                fill(small, 3)
                 small.recall(asked[0])
             floor, took = harness.medians((partial(alone.recall, text), partial(beside.recall, text)) for text in asked)
         yield Ratio("recall p50 in a tenant of 3 records, beside those", took, "that tenant alone", floor, at_most=1.25)
@@ -48,7 +48,7 @@ def filled(size):
     with tempfile.TemporaryDirectory() as folder:
         path, embedder = Path(folder, "whilom.db"), Remembering()
         with whilom.open(path, embedder=embedder) as mem:
-            _fill(mem, size)
+            fill(mem, size)
             mem.index()
         yield path, embedder.model.embed
 
@@ -74,7 +74,7 @@ def _after_writes(mem, embed, asked):
         yield partial(embed, [text]), partial(mem.recall, text)
 
 
-def _fill(mem, size):
+def fill(mem, size):
     pick = random.Random(size)
     for first in range(0, size, 10_000):
         with mem.batch() as batch:

@@ -15,7 +15,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from whilom.engine.bookkeeping import shelves
+from whilom.engine.bookkeeping import shelves, stored_segments
 from whilom.engine.model import times
 from whilom.engine.model.records import Edge, Head, Record, State
 from whilom.engine.ports.store import Reader, Shelf, Writer
@@ -83,10 +83,14 @@ class Touched:
         listed = [self._records[digest] for digest in self._among(self._records, scopes)]
         return None if self.everything or None in listed else {seq for some in listed for seq in some or ()}
 
+    def by_digest(self) -> dict[str, tuple[set[int] | None, bool]]:
+        """`records` and `erased` for each scope's `digest`, for a cache with too many scopes to ask about each."""
+        return {key: (None if seqs is None else set(seqs), key in self._erased) for key, seqs in self._records.items()}
+
     def _among(self, digests: Collection[str], scopes: Scopes) -> Collection[str]:
         if scopes is None or not digests:
             return digests
-        return [digest for scope in scopes if (digest := _digest(self._secret, scope)) in digests]
+        return [key for scope in scopes if (key := digest(self._secret, scope)) in digests]
 
 
 NOTHING = Touched()
@@ -140,7 +144,7 @@ def _union(parts: Sequence[Collection[Any] | None]) -> frozenset[Any] | None:
     return None if None in parts else frozenset(item for part in parts for item in part or ())
 
 
-def _digest(secret: str, scope: str) -> str:
+def digest(secret: str, scope: str) -> str:
     return hmac.digest(secret.encode(), f"revised\0{scope}".encode(), "sha256").hex()[:DIGITS]
 
 
@@ -223,6 +227,7 @@ class Watched:
     def finish(self, now: int) -> None:
         """Raises the revision if the change would otherwise leave no sign in the head, and logs it."""
         tx, head, before = self._tx, self._tx.head(), self._before
+        stored_segments.delete(tx, self._records)
         is_seen = bool(self._records or self._suppressed)
         if is_seen and head.revision == before.revision and (self._removed or head.seq == before.seq):
             tx.put_head(head := head._replace(revision=head.revision + 1))
@@ -240,7 +245,7 @@ class Watched:
             return None
         joined: dict[str, set[int]] = defaultdict(set)
         for scope, seqs in self._records.items():
-            joined[_digest(secret, scope)] |= seqs
+            joined[digest(secret, scope)] |= seqs
         are_few = sum(map(len, joined.values())) <= _MOST_RECORDS
         return {digest: seqs if are_few else None for digest, seqs in joined.items()}
 

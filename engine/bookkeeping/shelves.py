@@ -42,6 +42,8 @@ REVISIONS = Shelf("revisions")
 """What changed lately, for the caches of processes that have this store open. It stays behind in a copy."""
 CENSUS = Shelf("census")
 """Sums over the stored records, and how long expiry has nothing to do. Both can be worked out again."""
+SEGMENTS = Shelf("segments")
+"""Parts of recall's index. They alone hold users' words, and can be built again."""
 
 RESTRICTED = Shelf("restricted")
 """What each restriction hides, and what it watches for."""

@@ -5,7 +5,7 @@ from typing import get_args
 from whilom.engine.model.kinds import EXPIRING, LISTED_IN_QUARANTINE, RELEASABLE, SEARCHABLE, TABLE, Kind
 from whilom.engine.model.records import Record
 from whilom.engine.recall.results import RecallKind
-from whilom.queries.recall.index import index
+from whilom.queries.recall.index import segments
 
 
 def test_every_kind_has_a_row():
@@ -23,7 +23,7 @@ def test_whatever_expires_has_a_half_life_that_a_policy_can_set():
 
 
 def test_whatever_is_searchable_has_a_code_in_the_index():
-    assert set(SEARCHABLE) == set(index._CODES)
+    assert set(SEARCHABLE) == set(segments._CODES)
 
 
 def test_whatever_is_listed_in_quarantine_can_be_released():

@@ -176,7 +176,7 @@ def test_a_small_budget_keeps_the_sentence_that_answers(mem):
 def test_a_child_that_is_forked_while_the_index_loads_can_recall(mem):
     mem.remember("The kiln is hot.")
     mem.recall("kiln")
-    with mem._connection.cache(Indexer)._changing:
+    with mem._connection.cache(Indexer).shards.every()[0].loading:
         child = multiprocessing.get_context("fork").Process(target=lambda: mem.recall("kiln").items[0], daemon=True)
         child.start()
     child.join(60)

@@ -4,12 +4,13 @@ It only says where to look. It has claims that a reader may not see, so whatever
 store.
 """
 
+import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from whilom.engine.bookkeeping import revisions
+from whilom.engine.bookkeeping import revisions, stored_segments
 from whilom.engine.bookkeeping.revisions import Mark, Touched
 from whilom.engine.model import values, words
 from whilom.engine.model.records import Record
@@ -22,6 +23,7 @@ from whilom.queries.asking.questions.english import STOP
 
 _LONGEST_NAME, _MANY = 300, 1_000
 _MOST_SCOPES, _MOST_ENTRIES = 500, 500_000
+_STORED_AT_ONCE = 200_000
 _ASIDE = re.compile(r"(?<=\S)\s*\(.*\)\s*$")
 
 
@@ -49,6 +51,28 @@ class _Entry(NamedTuple):
         return cls(record.scope, record.kind, "", tuple(record.names())) if record.kind == "declaration" else None
 
 
+def packed(records: Iterable[Record]) -> str:
+    """What a stored segment keeps for the directory: a line of sequence numbers, and a line for each one's entry.
+
+    A change to it, or to `_Entry.of`, needs a new `stored_segments.SCHEME`.
+    """
+    entries = {record.seq: entry[1:] for record in records if (entry := _Entry.of(record))}
+    return "\n".join(json.dumps(one, ensure_ascii=False) for one in (list(entries), *entries.values()))
+
+
+def _stored(tx: Reader, scope: str, after: int) -> tuple[dict[int, str], int, int | None]:
+    """The lines of the stored segments that follow on from `after`, where they end, and where a later one starts."""
+    lines: dict[int, str] = {}
+    for start, end in (bounds for bounds in stored_segments.bounds(tx, scope) if bounds[1] > after):
+        is_next = start == after and len(lines) < _STORED_AT_ONCE
+        if not (segment := stored_segments.get(tx, scope, (start, end)) if is_next else None):
+            return lines, after, start if start > after else end
+        seqs, *entries = segment.names.split("\n")
+        lines.update(zip(json.loads(seqs), entries, strict=True))
+        after = end
+    return lines, after, None
+
+
 class _Book:
     """The names in one scope. One thread may change it while others read, so they read only by copying."""
 
@@ -61,7 +85,7 @@ class _Book:
         self._uses: dict[str, int] = {}
 
     def count(self, entry: _Entry, step: int) -> None:
-        """A `step` of 1 adds the entry, and one of -1 takes it out again."""
+        """Adds the entry `step` times. One of -1 takes it out again."""
         self.entries += step
         if entry.kind == "claim":
             _change(self.predicates, entry.predicate, step)
@@ -114,6 +138,7 @@ class _Part:
         self.mark = Mark()
         self.read_to = 0
         """It has the records up to this one, as they were at `mark`."""
+        self.has_records = False
         self.books: dict[str, _Book] = defaultdict(_Book)
         self.entries: dict[int, _Entry] = {}
         self.due: set[int] = set()
@@ -123,6 +148,14 @@ class _Part:
         if entry := _Entry.of(record):
             self.entries[record.seq] = entry
             self.books[entry.scope].count(entry, 1)
+
+    def add_stored(self, scope: str, lines: dict[int, str]) -> None:
+        """Each distinct line is read and counted once."""
+        counts, entries = Counter(lines.values()), {}
+        for line, (kind, predicate, names) in zip(counts, json.loads(f"[{','.join(counts)}]"), strict=True):
+            entries[line] = entry = _Entry(scope, kind, predicate, tuple(names))
+            self.books[scope].count(entry, counts[line])
+        self.entries.update(zip(lines, map(entries.__getitem__, lines.values()), strict=True))
 
     def remove(self, seqs: Iterable[int]) -> None:
         for seq in seqs:
@@ -143,6 +176,8 @@ class Page(NamedTuple):
     records: list[Record]
     mark: Mark
     read_to: int
+    stored: dict[int, str]
+    """By sequence number, the entries that came from stored segments."""
 
 
 class Wanted(NamedTuple):
@@ -155,16 +190,26 @@ class Wanted(NamedTuple):
     due: set[int]
 
     def read(self, tx: Reader) -> Page:
-        head, within = tx.head(), _within(self.scope)
+        head = tx.head()
         is_revised = self.read_to and self.mark.revision != head.revision
         touched = revisions.since(tx, self.mark) if is_revised else revisions.NOTHING
         if (erased := _erased(touched, self.scope)) is None:
             return Wanted(self.scope, _Part(), Mark(), 0, set()).read(tx)
         stale, after = {seq for seq in erased | self.due if seq <= self.read_to}, self.read_to
         left = [record for record in tx.records("seq", stale) if self.scope in (None, record.scope)] if stale else []
-        new = tx.records("all", scopes=within, after=after, limit=scanning.PAGE) if after < head.seq else []
-        read_to = new[-1].seq if len(new) == scanning.PAGE else head.seq
-        return Page(self.scope, self.part, stale, left + new, Mark.of(head), read_to)
+        stored, new, read_to = self._beyond(tx, after)
+        return Page(self.scope, self.part, stale, left + new, Mark.of(head), read_to, stored)
+
+    def _beyond(self, tx: Reader, after: int) -> tuple[dict[int, str], list[Record], int]:
+        """Stored entries or else a page of records, and how far they go. The page ends where a segment starts."""
+        newest, until = tx.head().seq, None
+        if self.scope is not None and (not after or after < self.mark.seq):
+            stored, end, until = _stored(tx, self.scope, after)
+            if end > after:
+                return stored, [], end
+        new = tx.records("all", scopes=_within(self.scope), after=after, limit=scanning.PAGE) if after < newest else []
+        read_to = min(new[-1].seq if len(new) == scanning.PAGE else newest, until or newest)
+        return {}, [record for record in new if record.seq <= read_to], read_to
 
 
 def _within(scope: str | None) -> list[str] | None:
@@ -191,6 +236,8 @@ class Directory:
         self._parts.pop(page.scope, None)
         part.remove(page.stale)
         part.due -= page.stale
+        part.has_records |= bool(page.records or page.stored)
+        part.add_stored(page.scope or "", page.stored)
         for record in page.records:
             part.add(record)
         part.mark, part.read_to = page.mark, page.read_to
@@ -201,7 +248,8 @@ class Directory:
         for scope, part in list(self._parts.items()):
             if (seqs := _erased(touched, scope)) is not None:
                 part.remove(seqs)
-            if seqs is None or (seqs and not part.entries):
+            # No erasure touches a scope that has no record, yet its label may be the erased user's.
+            if seqs is None or (not part.entries and (seqs or not part.has_records)):
                 del self._parts[scope]
 
     def seen_from(self, view: View, seq: int) -> "Listing | None":

@@ -8,7 +8,7 @@ import numpy as np
 from whilom.engine.model import scopes
 from whilom.engine.model.times import OPEN
 from whilom.engine.model.trust import VERIFIED
-from whilom.queries.recall.index.index import PROCEDURE
+from whilom.queries.recall.index.index import PROCEDURE, Slot
 from whilom.queries.recall.index.visible import Visible
 
 
@@ -21,11 +21,11 @@ class Version(NamedTuple):
 
 def versions(visible: Visible, across_scopes: bool) -> dict[int, Version]:
     """Returns each procedure's version, by the row of its first passage. A narrower scope's hides a wider one's."""
-    named: dict[int, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+    named: dict[Slot, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     start, trust = visible["start"], visible["trust"]
     rows = np.flatnonzero((visible["kind"] == PROCEDURE) & (visible["part"] == 0))
     for row in rows[np.argsort(start[rows], kind="stable")].tolist():
-        named[visible["slot"][row]][visible.index.scopes[visible["scope"][row]]].append(row)
+        named[visible.index.slot(visible["slot"][row])][visible.index.scopes[visible["scope"][row]]].append(row)
 
     found = {}
     for by_scope in named.values():

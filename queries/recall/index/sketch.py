@@ -1,13 +1,14 @@
 """One bit for each number of each vector. It is read in a thirtieth of the time, and gives a rough cosine."""
 
 import threading
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float32]
+from whilom.queries.recall.index.pieces import Floats, widened
 
-_ROWS_AT_ONCE = 8_192
+_ROWS_AT_ONCE = 256
 
 
 class Sketch:
@@ -18,7 +19,7 @@ class Sketch:
         self._drawn = np.zeros(0, bool)
         self.drawing = threading.Lock()
 
-    def cosines(self, vector: Floats, centre: Floats, vectors: Floats, embedded: NDArray[np.bool_]) -> Floats:
+    def cosines(self, vector: Floats, centre: Floats, vectors: NDArray[Any], embedded: NDArray[np.bool_]) -> Floats:
         """Estimates each row's cosine to `vector`, measured from `centre`, for as many rows as `embedded` has."""
         size, width = len(embedded), len(vector)
         differing = np.zeros(size, np.uint16)
@@ -27,7 +28,11 @@ class Sketch:
         cosines: Floats = np.cos(differing * np.float32(np.pi / width))
         return cosines
 
-    def _current(self, centre: Floats, vectors: Floats, embedded: NDArray[np.bool_]) -> NDArray[np.uint64]:
+    def erase(self, rows: NDArray[np.intp]) -> None:
+        with self.drawing:
+            self._bits[:, rows[rows < len(self._drawn)]] = 0
+
+    def _current(self, centre: Floats, vectors: NDArray[Any], embedded: NDArray[np.bool_]) -> NDArray[np.uint64]:
         with self.drawing:
             if (more := len(vectors) - len(self._drawn)) > 0:
                 words = -(-len(centre) // 64)
@@ -36,7 +41,7 @@ class Sketch:
             new = np.flatnonzero(embedded & ~self._drawn[: len(embedded)])
             for first in range(0, len(new), _ROWS_AT_ONCE):
                 rows = new[first : first + _ROWS_AT_ONCE]
-                self._bits[:, rows] = _signs(vectors[rows], centre)
+                self._bits[:, rows] = _signs(widened(vectors[rows]), centre)
             self._drawn[new] = True
             return self._bits
 
@@ -44,4 +49,6 @@ class Sketch:
 def _signs(vectors: Floats, centre: Floats) -> NDArray[np.uint64]:
     """Packs the vectors' sign bits, a column for each vector, so that a comparison reads memory in order."""
     packed = np.packbits(vectors > centre, axis=1)
-    return np.pad(packed, [(0, 0), (0, -packed.shape[1] % 8)]).view(np.uint64).T
+    if spare := -packed.shape[1] % 8:
+        packed = np.pad(packed, [(0, 0), (0, spare)])
+    return packed.view(np.uint64).T

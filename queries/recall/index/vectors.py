@@ -5,10 +5,11 @@ little-endian and of 16 bits.
 """
 
 import struct
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from whilom.engine.bookkeeping import settings
 from whilom.engine.model.errors import EmbedderMismatchError, shown
@@ -66,13 +67,37 @@ def store(tx: Writer, ours: Identity, vectors: Mapping[int, Embedding]) -> int:
     return tx.head().vector_writes
 
 
+class Many(NamedTuple):
+    """Stored vectors. Most records have just one, and those are decoded together."""
+
+    places: list[int]
+    """Of the records that have a row in `matrix`, among those that were asked for."""
+    matrix: NDArray[np.float16]
+    others: dict[int, Embedding]
+    """By place."""
+
+
 def stored(tx: Reader, seqs: Collection[int]) -> dict[int, Embedding]:
-    if not seqs or (identity := owner(tx.head())) is None:
-        return {}
+    identity = owner(tx.head())
+    return _decoded(tx.vectors(seqs), identity) if seqs and identity else {}
+
+
+def many(tx: Reader, seqs: Sequence[int]) -> Many | None:
+    if (identity := owner(tx.head())) is None:
+        return None
+    held, start = tx.vectors(seqs), _header(SCHEME, identity) + bytes(2)
+    layout = np.dtype([("start", f"V{len(start)}"), ("vector", "<f2", (identity.width,))])
+    blobs, size = {place: held[seq] for place, seq in enumerate(seqs) if seq in held}, layout.itemsize
+    places = [place for place, blob in blobs.items() if len(blob) == size and blob.startswith(start)]
+    matrix = np.frombuffer(b"".join(map(blobs.pop, places)), layout)["vector"]
+    return Many(places, matrix, _decoded(blobs, identity))
+
+
+def _decoded(blobs: Mapping[int, bytes], identity: Identity) -> dict[int, Embedding]:
     schemes = {_header(scheme, identity): scheme for scheme in (_WITHOUT_PIECES, SCHEME)}
     return {
-        seq: embedding
-        for seq, blob in tx.vectors(seqs).items()
+        key: embedding
+        for key, blob in blobs.items()
         if (scheme := schemes.get(blob[: _HEADER.size])) and (embedding := _unpacked(blob, scheme, identity.width))
     }
 

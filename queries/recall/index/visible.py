@@ -3,7 +3,8 @@
 from bisect import bisect_right
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from copy import copy
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from functools import partial
+from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,48 +15,41 @@ from whilom.engine.model.times import OPEN, UNKNOWN
 from whilom.engine.model.trust import STANDARD
 from whilom.engine.timeline import supersession
 from whilom.engine.timeline.visibility import Visibility
-from whilom.queries.recall.index.index import FACT, PRIVATE, PROCEDURE, UNSEARCHED, Floats, Index, Mask, Rows
+from whilom.queries.recall.index.index import FACT, PRIVATE, PROCEDURE, UNSEARCHED, Floats, Mask, Rows
+from whilom.queries.recall.index.joined import Joined, Part, Picked
 
 T = TypeVar("T")
 P = ParamSpec("P")
 
 
 class Visible:
-    """The rows that one reader may see, renumbered from 0.
+    """The rows that one reader may see, renumbered from 0 in recorded order.
 
     `rows` gives their numbers in the index. Searches share it.
     """
 
-    def __init__(self, index: Index, visibility: Visibility, since: int = UNKNOWN, before: int = OPEN) -> None:
+    def __init__(self, index: Joined, visibility: Visibility, since: int = UNKNOWN, before: int = OPEN) -> None:
         """`since` and `before` filter texts by their time. Facts and procedures are checked later, as candidates."""
-        self.index, size = index, index.size
-        self._all = all = {name: column[:size] for name, column in index.columns.items()}
-        self.view = visibility.view
-        if index.released:
-            all["trust"] = _with_releases(index, all["trust"], visibility.known_at)
-        allowed = (
-            (all["recorded_at"] <= visibility.known_at) & (all["trust"] >= visibility.min_trust) & ~all["restricted"]
-        )
-        if not visibility.view.everything:
-            scopes = index.scopes[:]
-            seen = visibility.view.sees if (own := visibility.view.scopes) is None else set(own).__contains__
-            allowed &= np.fromiter(map(seen, scopes), bool, len(scopes))[all["scope"]]
-        allowed[_unserved(index, visibility.view, size)] = False
-        self._allowed = allowed
-        self._counts = counts = allowed & (all["withdrawn_at"] > visibility.known_at)
+        self.index, self.view, self._known_at = index, visibility.view, visibility.known_at
+        self._allowed = allowed = index.each(partial(_allowed, visibility))
+        allowed[_unserved(index, visibility.view)] = False
+        self._counts = counts = allowed & index.each(lambda part: part.column("withdrawn_at") > visibility.known_at)
         for id, kept in visibility.instead.items():
-            if not kept and (rows := index.rows_of.get(id)):
+            if not kept and (rows := index.rows_of(id)):
                 counts[rows.start : rows.stop] = False
-        lasts = all["kind"] == PROCEDURE
-        in_time = (all["kind"] == FACT) | (((all["start"] >= since) | lasts) & (all["start"] < before))
-        self._take(np.flatnonzero(counts & in_time & (all["kind"] != UNSEARCHED)))
+        found = np.flatnonzero(counts & index.each(partial(_searched, since, before)))
+        self._in_order = len(index.parts) == 1 and index.parts[0].of.in_order
+        if not self._in_order:
+            found = found[np.argsort(Picked(index, found).column("seq"), kind="stable")]
+        self._take(found)
         self._whole: Visible | None = None
         self.chosen = self.rows[:0]
         """For a part, its rows in the whole."""
 
     def _take(self, rows: Rows) -> None:
         self.rows, self.size = rows, len(rows)
-        # The extra cell takes -1, and any row that was added after this was made.
+        self._picked = Picked(self.index, rows, every=self._in_order and self.size == self.index.size)
+        # The extra cell takes -1.
         self._own = np.full(len(self._counts) + 1, -1, np.int32)
         self._own[rows] = np.arange(self.size)
         self._columns: dict[str, NDArray[Any]] = {}
@@ -99,22 +93,22 @@ class Visible:
 
     def __getitem__(self, column: str) -> NDArray[Any]:
         if column not in self._columns:
-            self._columns[column] = self._of_index(self._all[column])
+            trust = partial(_trust, self._known_at)
+            self._columns[column] = self._picked.of(trust) if column == "trust" else self._picked.column(column)
         return self._columns[column]
 
     def own(self, rows: NDArray[Any]) -> Rows:
         """Converts the index's row numbers to those used here, with -1 for a row that isn't visible."""
-        own: Rows = self._own.take(np.minimum(rows, len(self._own) - 1)).astype(np.intp)
+        own: Rows = self._own.take(rows).astype(np.intp)
         return own
 
     def posted(self, term: str) -> Rows:
         rows = self.own(self.index.posted(term))
-        return rows[rows >= 0]
+        return rows[rows >= 0] if self._in_order else np.sort(rows[rows >= 0], kind="stable")
 
     def ever_posted(self, term: str) -> bool:
         """Whether any row has the term, counting retracted ones."""
-        rows = self.index.posted(term)
-        return bool(self._allowed[rows[rows < len(self._allowed)]].any())
+        return bool(self._allowed[self.index.posted(term)].any())
 
     def with_all(self, terms: Iterable[str]) -> Rows:
         rows, *others = sorted(map(self.posted, terms), key=len) or [self.rows[:0]]
@@ -123,19 +117,25 @@ class Visible:
         return rows
 
     def id(self, row: int) -> str:
-        return self.index.ids[self.rows.item(row)]
+        return self.index.id(self.rows.item(row))
 
     def row(self, id: str) -> int:
         """Returns the row of a record's first passage, or -1."""
-        rows = self.index.rows_of.get(id)
-        return self._own.item(rows.start) if rows and rows.start < len(self._own) else -1
+        rows = self.index.rows_of(id)
+        return self._own.item(rows.start) if rows else -1
+
+    def passages(self, row: int) -> slice:
+        """The rows of the record that this row is of."""
+        first = row - self["part"].item(row)
+        # An erasure in another thread may have taken them, and then this search will be run again.
+        return slice(first, max(first + len(self.index.rows_of(self.id(row))), row + 1))
 
     def also_called(self, key: str) -> list[str]:
         """A name's key, and those of its aliases."""
         keys = [key]
         for known in keys:
-            for other, row in self.index.aliases.get(known, ()):
-                if row < len(self._counts) and self._counts[row] and other not in keys:
+            for other, row in self.index.aliases(known):
+                if self._counts[row] and other not in keys:
                     keys.append(other)
         return keys
 
@@ -143,53 +143,89 @@ class Visible:
         """Returns when each superseded text became so, by the row of its first passage. See `timeline.supersession`."""
         ending = np.flatnonzero((self["kind"] != FACT) & (self["end"] < OPEN) & (self["part"] == 0))
         ends: dict[int, int] = dict(zip(ending.tolist(), self["end"][ending].tolist(), strict=True))
-        start, scope, scopes = self._all["start"], self._all["scope"], self.index.scopes
-        links = self.index.links()
-        links = links[links.max(axis=1) < len(self._counts)]
-        texts = (self._own[links[:, 0]] >= 0) & (self._all["kind"][links[:, 0]] != FACT)
-        for older, newer in links[texts & self._counts[links[:, 1]]].tolist():
-            if supersession.reaches(self.view, scopes[scope[newer]], scopes[scope[older]]):
-                row = int(self._own[older])
-                ends[row] = min(ends.get(row, OPEN), int(start[newer]))
+        links = np.array(list(self.index.links()), np.intp).reshape(-1, 3)
+        sides = Picked(self.index, links[:, :2].ravel())
+        columns = zip(*(sides.column(name).tolist() for name in ("start", "seq", "scope", "kind")), strict=True)
+        linked = [_Linked(*cells, row) for cells, row in zip(columns, links[:, :2].ravel().tolist(), strict=True)]
+        scopes = self.index.scopes
+        for holder, other, is_later in zip(linked[::2], linked[1::2], links[:, 2].tolist(), strict=True):
+            older, newer = (other, holder) if is_later or other < holder else (holder, other)
+            row = self._own.item(older.row)
+            is_text = row >= 0 and older.kind != FACT and self._counts[newer.row]
+            if is_text and supersession.reaches(self.view, scopes[newer.scope], scopes[older.scope]):
+                ends[row] = min(ends.get(row, OPEN), newer.start)
         return ends
 
+    def vectors(self, rows: Rows) -> Floats:
+        """Returns these rows' vectors, with zeros for a row that has none."""
+        return Picked(self.index, self.rows[rows]).vectors()
+
     def cosines(self, asked: Sequence[Floats]) -> list[Floats]:
-        if (vectors := self.index.vectors) is None:
-            return [np.zeros(self.size, np.float32) for _ in asked]
-        # Gathering rows costs more than multiplying them.
-        if self.size * 4 < len(self._counts):
-            own = vectors.take(self.rows, axis=0)
-            return [own @ vector for vector in asked]
-        return [self._of_index(vectors[: len(self._counts)] @ vector) for vector in asked]
+        return self._picked.cosines(asked)
 
     def rough_cosines(self, asked: Floats, centre: Floats) -> Floats:
-        # Read first: a row is marked only once it has its vector.
-        embedded = self.index.columns["embedded"][: len(self._counts)].copy()
-        if (vectors := self.index.vectors) is None:
-            return np.zeros(self.size, np.float32)
-        return self._of_index(self.index.sketch.cosines(asked, centre, vectors, embedded))
+        def of_part(part: Part) -> Floats:
+            # Read first: a row is marked only once it has its vector.
+            embedded = part.column("embedded").copy()
+            if (vectors := part.of.vectors) is None:
+                return np.zeros(part.size, np.float32)
+            return part.of.sketch.cosines(asked, centre, vectors, embedded)
+
+        return self._picked.of(of_part)
 
     def embedded(self) -> Mask:
         """Marks the rows that have a vector so far."""
-        return self._of_index(self.index.columns["embedded"][: len(self._counts)]).copy()
+        return self.so_far("embedded")
 
-    def _of_index(self, values: NDArray[Any]) -> NDArray[Any]:
-        return values if len(values) == self.size else values.take(self.rows)
+    def so_far(self, column: str) -> Mask:
+        """Reads afresh a column that changes as vectors come."""
+        if len(self.index.parts) > 1 or self.size < self.index.size:
+            # Most often all the rows are alike, which is quicker to see than to gather.
+            marked = sum(np.count_nonzero(part.column(column)) for part in self.index.parts)
+            if marked in (0, self.index.size):
+                return np.full(self.size, bool(marked))
+        return self._picked.column(column).copy()
 
 
-def _unserved(index: Index, view: View, size: int) -> NDArray[np.int32]:
+class _Linked(NamedTuple):
+    """One of two records of which one supersedes the other. The later compares greater."""
+
+    start: int
+    seq: int
+    scope: int
+    kind: int
+    row: int
+
+
+def _allowed(visibility: Visibility, part: Part) -> Mask:
+    known = part.column("recorded_at") <= visibility.known_at
+    trusted = _trust(visibility.known_at, part) >= visibility.min_trust
+    allowed: Mask = known & trusted & ~(part.column("restricted") | part.column("erased"))
+    return allowed
+
+
+def _searched(since: int, before: int, part: Part) -> Mask:
+    kind, start = part.column("kind"), part.column("start")
+    in_time = (kind == FACT) | (((start >= since) | (kind == PROCEDURE)) & (start < before))
+    searched: Mask = in_time & (kind != UNSEARCHED)
+    return searched
+
+
+def _unserved(index: Joined, view: View) -> NDArray[np.int32]:
     """The rows that `Visibility.serves` refuses, but for those in quarantine, which are out anyway."""
-    rows = np.array([row for id in view.without for row in index.rows_of.get(id, ())], np.int32)
+    rows = np.array([row for id in view.without for row in index.rows_of(id)], np.int32)
     if index.knows(PRIVATE) and (readers := audiences.readers(view)) is not None:
         others = index.posted(PRIVATE)
         for name in readers:
             others = others[~np.isin(others, index.posted(PRIVATE + name))]
         rows = np.concatenate([rows, others])
-    return rows[rows < size]
+    return rows
 
 
-def _with_releases(index: Index, trust: NDArray[np.int8], known_at: int) -> NDArray[np.int8]:
-    ids = (id for id, turns in index.released.items() if bisect_right(turns, known_at) % 2)
-    raised = trust.copy()
-    raised[[row for id in ids for row in index.rows_of.get(id, ()) if row < len(trust)]] = STANDARD
+def _trust(known_at: int, part: Part) -> NDArray[np.int8]:
+    """Each row's trust, raised if it had been released from quarantine by then."""
+    if not (ids := [id for id, turns in part.of.released.items() if bisect_right(turns, known_at) % 2]):
+        return part.column("trust")
+    raised = part.column("trust").copy()
+    raised[[row for id in ids for row in part.of.rows_of.get(id, ()) if row < part.size]] = STANDARD
     return raised

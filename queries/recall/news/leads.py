@@ -59,7 +59,7 @@ class Leads:
         if not len(rows := self._later(topic, row)):
             return []
         similarity, rivals = self._similarity, np.full(len(rows), math.log(len(rows)))
-        old = self._vectors(np.array([row]))[0]
+        old = self._visible.vectors(np.array([row]))[0]
         words = topic.words if topic.hit.candidate.edge else topic.words.union(terms.terms(topic.said))
         if similarity is None or not old.any():
             by_words = self._of_words(topic, rows, matters.by_words(words)) | {"rivals": rivals}
@@ -71,7 +71,7 @@ class Leads:
         by_words = self._of_words(topic, rows, shares) | {"rivals": rivals}
         kept = self._worth_comparing(rows, _promise(by_words))
         rows, by_words = rows[kept], {name: values[kept] for name, values in by_words.items()}
-        alike = _likeness(self._vectors(rows), asked, shares, similarity)
+        alike = _likeness(self._visible.vectors(rows), asked, shares, similarity)
         scores: Floats = (_promise(by_words) + alike["sounds_like_change"]) / np.float32(2)
         scores += alike["meaning"] + 4 * alike["matter"]
         by_meaning = partial(_of_meaning, asked=asked, shares=shares, similarity=similarity)
@@ -84,7 +84,7 @@ class Leads:
         least = _AS_FITTING * max(self._fit.item(self._visible.rows.item(row)), 0.5)
         best = np.union1d(highest(scores, places, count), highest(fits, places, _BEST_FITTING))
         least_words = _AS_FITTING * max(self._covered(topic.words, np.array([row])).item(), 0.4)
-        found, vectors = [], self._vectors(rows[best])
+        found, vectors = [], self._visible.vectors(rows[best])
         of_vectors, embedded = by_meaning(vectors) if by_meaning else {}, np.count_nonzero(vectors, axis=1)
         for place, n in enumerate(best.tolist()):
             own = {name: values.item(n) for name, values in by_words.items()}
@@ -180,13 +180,6 @@ class Leads:
             having[posted] = True
             self._terms[term] = having, float(np.log1p(self._visible.size / (len(posted) + 1)))
         return self._terms[term]
-
-    def _vectors(self, rows: Rows) -> Floats:
-        """Returns the rows' vectors, with zeros for a row that has none."""
-        vectors = self._visible.index.vectors
-        return (
-            np.zeros((len(rows), 1), np.float32) if vectors is None else vectors.take(self._visible.rows[rows], axis=0)
-        )
 
     def _worth_comparing(self, rows: Rows, by_words: Floats) -> Rows:
         """Returns positions in `rows`: all of a few, or else the best by words, the best for the question, and the

@@ -6,6 +6,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from whilom.queries.recall.news import matters
 from whilom.queries.recall.rank.search import Hit, Search
 
@@ -17,13 +19,13 @@ _DOUBTFUL = 0.1
 
 def lifted(hits: Sequence[Hit], search: Search) -> list[Hit]:
     question, similarity, visible = search.question, search.similarity, search.visible
-    if not hits or hits[0].confidence >= _DOUBTFUL or similarity is None or visible.index.vectors is None:
+    if not hits or hits[0].confidence >= _DOUBTFUL or similarity is None or not visible.index.has_vectors:
         return list(hits)
     of_the_present = not (search.window.looks_back or question.periods)
     if not (question.subjects and of_the_present and matters.named(question.topic).any()) or question.specifics:
         return list(hits)
     known = matters.directions(similarity.meaning)
-    vectors = visible.index.vectors[visible.rows[[hit.candidate.row for hit in hits]]]
+    vectors = visible.vectors(np.array([hit.candidate.row for hit in hits]))
     shares = known.shares(vectors) @ known.likely(question.topic, similarity.topic)
     raised = [
         replace(hit, confidence=_CONFIDENCE * share) if share >= _LEAST_SHARE and hit.signals["subject"] else hit

@@ -42,12 +42,13 @@ def is_explained(text: Record, topic: Topic, visible: Visible) -> bool:
 
 
 def untrusted_claims(visible: Visible) -> dict[tuple[str, str], list[str]]:
-    """Returns the ids of the tenant's untrusted claims, by subject and predicate. Visibility is checked on reading."""
-    index, size = visible.index, visible.index.size
-    kind, slot, level = (index.columns[name][:size] for name in ("kind", "slot", "trust"))
+    """Returns the ids of the view's untrusted claims, by subject and predicate. Visibility is checked on reading."""
     found: dict[tuple[str, str], list[str]] = {}
-    for row in np.flatnonzero((level < STANDARD) & (slot >= 0) & ((kind == FACT) | (kind == UNSEARCHED))).tolist():
-        found.setdefault(index.slots[slot[row]][1:], []).append(index.ids[row])
+    for part in visible.index.parts:
+        kind, slot, level, erased = map(part.column, ("kind", "slot", "trust", "erased"))
+        claims = (level < STANDARD) & (slot >= 0) & ((kind == FACT) | (kind == UNSEARCHED)) & ~erased
+        for row in np.flatnonzero(claims).tolist():
+            found.setdefault(part.of.names["slot"].keys[slot[row]][1:], []).append(part.of.ids[row])
     return found
 
 

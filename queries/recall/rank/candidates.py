@@ -63,15 +63,15 @@ class Candidates:
         among = among & (visible["kind"] != FACT)
         for row, version in self._versions.items():
             if version.end <= version.start or not self._window.overlaps(version.start, version.end):
-                among[self._passages(row)] = False
+                among[visible.passages(row)] = False
         for row, end in self._ends.items():
             if not self._window.overlaps(UNKNOWN, end):
-                among[self._passages(row)] = False
+                among[visible.passages(row)] = False
         rows: dict[str, int] = {}
         while len(rows) < count and len(more := ranking.best(among, count - len(rows))):
             for row in more.tolist():
                 rows.setdefault(visible.id(row), row)
-                among[self._passages(row)] = False
+                among[visible.passages(row)] = False
         return self._texts(list(rows.values()), ranking.scores)
 
     def of_rows(self, rows: Collection[int]) -> dict[int, Candidate]:
@@ -98,17 +98,13 @@ class Candidates:
         found = [Candidate(row, records[id(row)]) for row in rows if id(row) in records]
         self._judge_claims(found, scores)
         for candidate in found:
-            first = self._passages(candidate.row).start
+            first = self._visible.passages(candidate.row).start
             if held := self._versions.get(first):
                 candidate.superseded, candidate.displaced = held.end <= self._window.present, held.displaced
             if (until := self._ends.get(first)) is not None:
                 candidate.until = until
                 candidate.superseded |= until <= self._window.present
         return found
-
-    def _passages(self, row: int) -> slice:
-        first = row - self._visible["part"].item(row)
-        return slice(first, first + len(self._visible.index.rows_of[self._visible.id(row)]))
 
     def _judge_claims(self, texts: Sequence[Candidate], scores: Floats | None) -> None:
         """Marks a text as superseded if none of its claims holds now or later, and notes those that lapsed."""
@@ -163,7 +159,7 @@ class Candidates:
             untried[tried] = False
             if len(slots):
                 # The extra cell takes the -1 of rows that have no slot.
-                open_slots = np.ones(len(visible.index.slots) + 1, bool)
+                open_slots = np.ones(visible.index.slot_count + 1, bool)
                 open_slots[slots] = False
                 untried &= open_slots.take(visible["slot"])
             rows, whole_slots = ranking.best(untried, len(rows) * 2), True
@@ -179,7 +175,7 @@ class Candidates:
         ]
 
     def _matches(self, slots: Rows, claims: Rows) -> set[Match]:
-        whole = {Match(*self._visible.index.slots[slot][1:]) for slot in set(slots.tolist())}
+        whole = {Match(*self._visible.index.slot(slot)[1:]) for slot in set(slots.tolist())}
         return whole | {Match(c.subject_key, c.predicate_key, c.object_key) for c in self._records(claims).values()}
 
     @cached_property

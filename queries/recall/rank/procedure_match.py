@@ -10,7 +10,8 @@ from whilom.engine.model import procedure_text
 from whilom.engine.model.records import Record
 from whilom.queries.recall.index import terms
 from whilom.queries.recall.index.embedding import Meaning
-from whilom.queries.recall.index.index import Floats, Index
+from whilom.queries.recall.index.index import Floats
+from whilom.queries.recall.index.joined import Joined
 
 _WORDS = 0.3
 """The weight of words beside meaning."""
@@ -42,7 +43,7 @@ def _bag(procedure: Record) -> dict[str, float]:
     return {term: (uses + purpose[term]) / 2 for term, uses in whole.items()}
 
 
-def by_both(request: str, procedures: Sequence[Record], model: tuple[Index, Meaning] | None) -> Floats:
+def by_both(request: str, procedures: Sequence[Record], model: tuple[Joined, Meaning] | None) -> Floats:
     """Scores procedures by words and meaning together.
 
     Words stand alone where there is no embedder, or it can't read the request or the procedure.
@@ -54,7 +55,7 @@ def by_both(request: str, procedures: Sequence[Record], model: tuple[Index, Mean
     return np.where(np.isnan(near), words * np.float32(_WORDS_ALONE), near + np.float32(_WORDS) * words)
 
 
-def _by_meaning(asked: Floats, procedures: Sequence[Record], index: Index, meaning: Meaning) -> Floats:
+def _by_meaning(asked: Floats, procedures: Sequence[Record], index: Joined, meaning: Meaning) -> Floats:
     """Scores each procedure by its closest passage, or NaN if it has no vector.
 
     For the best ones, half of the score is the description's.

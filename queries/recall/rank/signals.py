@@ -88,7 +88,7 @@ class Evidence:
 
     def guessed(self, part: Visible, meaning: Floats) -> Floats:
         """Fills in similarity from shared words, for a text that has no vector yet or that the embedder can't read."""
-        embedded, unread = part.embedded(), part.index.columns["unread"].take(part.rows)
+        embedded, unread = part.embedded(), part.so_far("unread")
         if embedded.all() and not unread.any():
             return meaning
         coverage = part.picked(self.keywords.coverage)

@@ -25,10 +25,7 @@ class Similarity(NamedTuple):
     def exact(self, visible: Visible) -> tuple[Floats, Floats]:
         """Returns each row's similarity to the whole question, and to its topic."""
         asked = [self.topic] if self.whole is None else [self.topic, self.whole]
-        to_topic, *to_whole = (
-            self.meaning.scaled(visible.index.pieces.raised(cosines, visible.rows, vector))
-            for cosines, vector in zip(visible.cosines(asked), asked, strict=True)
-        )
+        to_topic, *to_whole = map(self.meaning.scaled, visible.cosines(asked))
         if not to_whole:
             return to_topic, to_topic
         return np.where((visible["kind"] == EPISODE) & self.of_a_speaker, to_topic, to_whole[0]), to_topic
@@ -55,17 +52,12 @@ def measured(meaning: Meaning, question: Question, visible: Visible) -> Similari
 
 
 def _by_predicate(meaning: Meaning, topic: Floats, visible: Visible) -> Floats:
-    """Returns each predicate's similarity to the topic.
-
-    A tenant has few, so their vectors are made as they are needed, and not stored.
-    """
+    """Returns each predicate's similarity to the topic."""
     index, used = visible.index, visible.once(_most_used).tolist()
-    if new := [number for number in used if number not in index.predicate_vectors]:
-        index.predicate_vectors.update(zip(new, meaning.texts([index.predicates[n] for n in new]), strict=True))
     # The extra cell takes the -1 of rows that have no predicate.
     scaled = np.zeros(len(index.predicates) + 1, np.float32)
     if used:
-        vectors = np.array([index.predicate_vectors[number] for number in used])
+        vectors = index.predicate_vectors(used, meaning.texts)
         scaled[used] = meaning.scaled(vectors @ topic) * vectors.any(axis=1)
     return scaled
 

@@ -33,7 +33,9 @@ def test_the_source_uses_all_the_registered_shelves_and_no_other():
         name = path.relative_to(ROOT).as_posix()
         if name != "engine/bookkeeping/shelves.py":
             used |= set(shelves_named(path.read_text(encoding="utf-8"))) - ({"shelf"} if name in GENERIC else set())
-    assert used == REGISTERED | {f"shelves.{name}" for name in ("REVISIONS", "CENSUS", "RESTRICTED", "SERVED")}
+    assert used == REGISTERED | {
+        f"shelves.{name}" for name in ("REVISIONS", "CENSUS", "SEGMENTS", "RESTRICTED", "SERVED")
+    }
 
 
 @pytest.mark.parametrize(

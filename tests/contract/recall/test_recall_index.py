@@ -35,7 +35,7 @@ def test_a_write_embeds_nothing_and_a_recall_embeds_each_record_once(place):
 
 def test_a_long_backlog_is_searched_by_keywords_until_it_is_indexed(place, monkeypatch):
     monkeypatch.setattr("whilom.workflows.recall._CATCH_UP", 100)
-    monkeypatch.setattr("whilom.queries.recall.index.loading._PAGE", 70)
+    monkeypatch.setattr("whilom.queries.recall.index.loading.PAGE", 70)
     mem = place.open(embedder=Hashed())
     with mem.batch() as batch:
         wanted = batch.remember("The kiln is hot.")
