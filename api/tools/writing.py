@@ -1,10 +1,11 @@
 """The tools that write. None of them removes anything: a change closes an interval, and the history stays."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from whilom.engine.model import quoting, times
+from whilom.engine.ledger import redating
+from whilom.engine.model import drafts, quoting, times
 from whilom.engine.model.errors import InputError
 from whilom.engine.model.results import WriteReport
 from whilom.engine.model.values import Value
@@ -144,4 +145,17 @@ class CorrectFact(_Claim):
         arguments: Json = self.arguments("valid_from", "valid_to") | {"replacing": wrong}
         if self.valid_to == self.valid_from:
             arguments["valid_to"] = _past(self.valid_from)
+        if value is not None and wrong in (None, value) and self.agent.may_read:
+            arguments["was"] = self._old_dates(mem, subject, value, arguments.get("valid_to"))
         return self.written(mem.correct(subject, self.predicate, value, **arguments), subject)
+
+    def _old_dates(self, mem: Memory, subject: str, value: Value, until: str | None) -> tuple[Any, Any] | None:
+        """A model mends a date by giving a fact's own value and its other date. That would change nothing by itself."""
+        new = self.valid_from, until
+        match mem.facts(subject, self.predicate, value, during=new):
+            case [fact] if fact.time == "state" and fact.scope == mem.scope:
+                start, end = drafts.interval(*new)
+                old = redating.given_span(was := (fact.valid_from, fact.valid_to))
+                if ((start or 0) // times.DAY == old[0] // times.DAY) != (end == old[1]):
+                    return was
+        return None

@@ -15,6 +15,8 @@ _RECORDS, _NAMES_NEAR, _NAMES_SCANNED = 2_000, 200, 20_000
 _MOST_TERMS, _MOST_CHECKED = 16, 300
 
 Rank = tuple[int, int, str]
+_INSIDE = 4
+"""The last tier of a rank: the text is only somewhere inside the name."""
 
 
 class _Typed:
@@ -31,7 +33,7 @@ class _Typed:
             is_start = " ".join(own).startswith(" ".join(self.words))
             return 0 if own == self.words else 1 if set(self.words) <= set(own) else 2 if is_start else 3
         is_inside = self.folded in names.fold(name) or (self.words and " ".join(self.words) in " ".join(own))
-        return 4 if is_inside else None
+        return _INSIDE if is_inside else None
 
     def may_match(self, key: str) -> bool:
         """A quick test, for a scan."""
@@ -74,6 +76,8 @@ def search(tx: Reader, visibility: Visibility, text: str, limit: int) -> list[st
     scopes = visibility.view.scopes
     ordered = sorted(ranks, key=ranks.__getitem__)
     best = list(islice((k for k in ordered if k in seen or any(map(counts, scanning.naming(tx, [k], scopes)))), limit))
+    # "Pres" is inside "Representative", which is of no use beside "President".
+    best = [key for key in best if ranks[key][0] < _INSIDE] or best
     spelling = OwnSpelling(tx, visibility.view).names(best)
     return [spelling[key] for key in best]
 

@@ -12,6 +12,7 @@ from whilom.access import Grant, Pool
 def test_a_name_is_found_by_its_words_their_starts_and_without_accents(mem):
     with mem.batch() as batch:
         batch.add("Richard Milhous Nixon", "holds_office", "President")
+        batch.add("Richard Milhous Nixon", "holds_office", "Representative")
         batch.add("Ayanna Pressley", "holds_office", "Vice President")
         batch.add("Preston Brooks", "knows", "Ben Ray Luján")
         batch.add("Presumed", "is", "Rumour", trust="untrusted")

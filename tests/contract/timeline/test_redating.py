@@ -4,6 +4,7 @@ import pytest
 
 import whilom
 from whilom.cli import main
+from whilom.tools import Tools
 
 
 def years(mem, predicate="plan"):
@@ -88,3 +89,16 @@ def test_the_command_line_moves_dates_and_says_what_ended_a_fact(tmp_path, capsy
     assert "add --was FROM TO" in run("correct Acme plan A --from 2000-01-01 --to 2005-01-01")
     assert "+ Acme plan A  [2000-01-01, 2005-01-01)" in run("correct Acme plan A --from 2000 --to 2004 --was 2000 open")
     assert "ended by: correct Acme plan (blank) replacing A from 2005-01-01" in run("why Acme plan --as-of 2001")
+
+
+def test_a_model_moves_one_date_by_giving_the_same_value_and_the_other_date():
+    with whilom.open(":memory:", embedder=None, tokenizer=len) as mem:
+        mem.set("Acme", "plan", "A", valid_from=day(2000))
+        tools, fact = Tools(mem), {"subject": "Acme", "predicate": "plan", "object": "A"}
+        for start, end, expected in (
+            (2000, 2010, (2000, 2010)),
+            (2002, 2010, (2002, 2010)),
+            (2004, 2006, (2002, 2010)),
+        ):
+            assert not tools.call("correct_fact", fact | {"valid_from": day(start), "valid_to": day(end)}).is_error
+            assert years(mem) == [("A", *expected)]
