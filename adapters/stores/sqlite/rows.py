@@ -8,6 +8,7 @@ from typing import Any
 import apsw
 
 from whilom.adapters.stores import indexes, search_terms
+from whilom.adapters.stores.sqlite import scrubbing
 from whilom.engine.model.records import Edge, Head, Match, Name, Record, State
 from whilom.engine.model.times import OPEN, UNKNOWN
 from whilom.engine.ports.store import By
@@ -261,6 +262,7 @@ class Rows:
         self._note_loss(scrub and bool(old))
 
     def _remove(self, records: Collection[Record]) -> None:
+        scrubbing.before_deleting(self._db, len(records))
         numbers = [(self._base + record.seq,) for record in records]
         self._each("DELETE FROM about WHERE (tenant, key, alias, scope, n) = (?, ?, ?, ?, ?)", self._about(records))
         for rows in _BY_NUMBER:
@@ -268,7 +270,7 @@ class Rows:
 
     def _note_loss(self, lost: bool) -> None:
         if lost:
-            self._db.execute("UPDATE store SET scrubs_due = scrubs_due + 1")
+            scrubbing.make_due(self._db)
 
     def swap_edges(self, remove: Collection[Edge], add: Collection[Edge]) -> None:
         self._each(

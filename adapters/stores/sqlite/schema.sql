@@ -139,6 +139,7 @@ CREATE INDEX edges_scope ON edges (tenant, scope, subject_key, predicate_key);
 
 -- It keeps its content, so that a row can be deleted whatever Unicode version split its words.
 CREATE VIRTUAL TABLE words USING fts5 (terms, tokenize = 'ascii', detail = none, columnsize = 0);
+INSERT INTO words (words, rank) VALUES ('secure-delete', 1);
 
 -- The words of a tenant's newest records wait here to go in together, since each visit to that index writes five pages.
 CREATE TABLE new_words (n INTEGER PRIMARY KEY, terms TEXT NOT NULL);

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import apsw
 
-from whilom.adapters.stores.sqlite import migrations
+from whilom.adapters.stores.sqlite import migrations, scrubbing
 from whilom.adapters.stores.sqlite.rows import USUAL_CACHE, Rows
 from whilom.engine.model.errors import FormatError, StoreError, UnavailableError
 from whilom.engine.model.records import FORMAT
@@ -38,6 +38,7 @@ class SqliteStore:
         # Threads queue here, which is fairer and quicker than polling SQLite's lock.
         self.writing = threading.Lock()
         self._closed = False
+        scrubbing.check_library()
         self._make_file(create)
         try:
             with self._connection() as db:
@@ -229,40 +230,7 @@ class SqliteStore:
 
     def scrub(self, wait: float | None) -> Scrub:
         with self._connection() as db:
-            due = db.execute("SELECT scrubs_due FROM store").get
-            if wait is None:
-                return "pending" if due else "done"
-            if not due:
-                # Deleted bookkeeping, such as a finished job's hashes, stays in the file until a checkpoint.
-                self._checkpointed(db, wait)
-                return "done"
-            try:
-                with self._turn():
-                    return "done" if self._scrubbed(db, wait) else "pending"
-            except (apsw.BusyError, apsw.FullError, apsw.IOError, UnavailableError):
-                return "pending"
-
-    def _scrubbed(self, db: apsw.Connection, wait: float) -> bool:
-        with _transaction(db, "BEGIN IMMEDIATE"):
-            due = db.execute("SELECT scrubs_due FROM store").get
-            # The word index keeps a deleted row's words until its segments are merged.
-            db.execute("INSERT INTO words (words) VALUES ('optimize')")
-            # Someone may have run ANALYZE, which copies index keys.
-            db.execute("DROP TABLE IF EXISTS sqlite_stat4")
-        db.execute("VACUUM")
-        if not self._checkpointed(db, wait):
-            return False
-        # An erasure in another process since `due` was read leaves the count standing, and scrubs for itself.
-        db.execute("UPDATE store SET scrubs_due = 0 WHERE scrubs_due = ?", (due,))
-        return True
-
-    def _checkpointed(self, db: apsw.Connection, wait: float) -> bool:
-        # A checkpoint that a reader blocks says so in its result, and doesn't raise.
-        db.set_busy_timeout(50)
-        try:
-            return _within(wait, lambda: not db.execute("PRAGMA wal_checkpoint(TRUNCATE)").get[0])
-        finally:
-            db.set_busy_timeout(int(self.timeout * 1000))
+            return scrubbing.Scrubber(db, self._turn, self.timeout).run(wait)
 
     def release(self) -> None:
         """Closes the connections that are not in use. Others are opened when needed."""
