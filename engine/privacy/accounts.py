@@ -3,6 +3,7 @@
 import json
 import re
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from whilom.engine.model import scopes, turns, values
@@ -137,12 +138,12 @@ class Accounts(dict[str, Account]):
     def where(self, name: str) -> set[str]:
         """The labels under which this name speaks, or is said to be the user's."""
         if (key := forms.name_key(name)) not in self._speaking:
-            self._speaking[key] = {
-                label
-                for record in self._search.containing(name, self._search.home)
-                if (label := user_of(record)) and key in Account(label, [record]).spellings
-            }
+            self._speaking[key] = set(_speaking(key, self._search.containing(name, self._search.home)))
         return self._speaking[key]
+
+    def some_where(self, name: str, after: int) -> Iterator[str]:
+        """A few of those, mostly from just past a sequence number. A label may come more than once."""
+        return _speaking(forms.name_key(name), self._search.some_containing(name, after))
 
     def verdict(self, label: str, keys: set[str]) -> Verdict:
         account = self[label]
@@ -154,6 +155,10 @@ class Accounts(dict[str, Account]):
     def _has_another(self, key: str, name: str, label: str) -> bool:
         others = self.where(name) - {label}
         return any(self[other].verdict({key}, set()) == "theirs" for other in others) or bool(self[name].records)
+
+
+def _speaking(key: str, records: Iterable[Record]) -> Iterator[str]:
+    return (label for record in records if (label := user_of(record)) and key in Account(label, [record]).spellings)
 
 
 def user_of(record: Record) -> str | None:

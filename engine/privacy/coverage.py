@@ -17,6 +17,7 @@ WITH_MENTIONS = "mentions"
 """As a restriction's `op`: it also covers sure mentions of the subject."""
 RUN = "run|"
 """Begins the mark of some words in a row, with no spaces between. A record has too many to list."""
+_WHOLE_NAMES = ("full", "reversed")
 
 Effect = Literal["hidden", "blank", "followed", "read"] | Spans
 """What a restriction is to a record. Spans are cut from it. A `blank` note loses all its text, and goes on superseding
@@ -51,7 +52,7 @@ def work_out(tx: Reader, terms: Terms, without: Collection[str] = (), examiner: 
     """It can take some records as gone."""
     search = Search(tx, terms.home, _unrestricted)
     choices = Choices([("user", user) for user in terms.users])
-    who, near = resolution.resolve(search, terms.subject, choices, strict=False, without=without)
+    who, near = resolution.resolve(search, terms.subject, choices, strict=False, sure_only=True, without=without)
     reader = cast(Reader, traced := _Traced(tx, search))
     found = selection.of_subject(reader, who, near, mentions=terms.mentions, possible=False, examiner=examiner)
     outcome = selection.follow(reader, found, terms.home, Decisions(), personal=True)
@@ -78,14 +79,11 @@ def _effect(change: Change) -> Effect:
 
 def _watch_respacings(search: Search, who: Identity) -> None:
     """A record with one part of a name matters only if it has all the name, spaced in another way."""
-    for name in who.names:
-        runs = [RUN + key.removeprefix("n:") for key, kind in forms.of_name(name.spelling) if kind in _WHOLE_NAMES]
-        for part in (part for spelling in forms.spellings(name.spelling) for part in forms.name_parts(spelling)):
+    for name in who.searched_for:
+        runs = [RUN + key.removeprefix("n:") for key, kind in forms.of_name(name) if kind in _WHOLE_NAMES]
+        for part in (part for spelling in forms.spellings(name) for part in forms.name_parts(spelling)):
             for run in runs:
                 search.watch([*words.terms(" ".join(part)), run], who.home)
-
-
-_WHOLE_NAMES = ("full", "reversed")
 
 
 class _Traced:

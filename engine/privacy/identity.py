@@ -50,9 +50,12 @@ class _Wanted(NamedTuple):
 
 
 class Identity(Forms):
-    def __init__(self, home: str) -> None:
+    def __init__(self, home: str, *, sure_only: bool = False) -> None:
         super().__init__()
         self.home = home
+        self.sure_only = sure_only
+        """Possible mentions are not wanted, so a name that is in doubt is not searched for."""
+        self.searched_for: list[str] = []
         self.names: list[KnownAs] = []
         """With the addresses and numbers that are aliases."""
         self.users: list[str] = []
@@ -73,21 +76,25 @@ class Identity(Forms):
 
     def know(self, name: str, scope: str, *, sure: bool, exact: bool = False) -> None:
         self.add(folding.of_name(name, exact=exact), scope, self.home, sure=sure)
-        within = scope if means_the_user(key := names.entity_key(name), scope) else self.home
-        self._entities[within].add(key)
+        for spelling in () if folding.is_number(name) else folding.spellings(name):
+            self._needles.update((parts := folding.parts_of(spelling)) or [""])
+            self.longest = max(self.longest, 0 if folding.is_contact(name) else len(parts))
+        if sure or not self.sure_only:
+            self._search_for(name, scope if means_the_user(names.entity_key(name), scope) else self.home)
+        if folding.is_symbolic(name) and not folding.is_number(name):
+            self.symbolic.append(name)
+
+    def _search_for(self, name: str, within: str) -> None:
+        self.searched_for.append(name)
+        self._entities[within].add(names.entity_key(name))
         if folding.is_number(name):
             self._search(self._searches, within, words.phone_term(folding.digits(name)))
             return
         for spelling in folding.spellings(name):
-            parts = folding.parts_of(spelling)
-            self._needles.update(parts or [""])
-            self._search(self._searches, within, " ".join(parts))
+            self._search(self._searches, within, " ".join(parts := folding.parts_of(spelling)))
             if not folding.is_contact(name):
-                self.longest = max(self.longest, len(parts))
                 self._search(self._searches, within, "".join(parts))
                 self._search(self._wider_searches, within, *map(" ".join, folding.name_parts(spelling)))
-        if folding.is_symbolic(name):
-            self.symbolic.append(name)
 
     def own(self, user: str) -> None:
         """The label is theirs, whether or not any record has it."""

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection
+from itertools import groupby
 
 from whilom.engine.model import names, scopes, turns, words
 from whilom.engine.model.errors import shown
@@ -14,21 +15,31 @@ from whilom.engine.privacy.searching import Search, means_the_user
 
 
 def resolve(
-    search: Search, subject: str, choices: Choices, *, strict: bool = True, without: Collection[str] = ()
+    search: Search,
+    subject: str,
+    choices: Choices,
+    *,
+    strict: bool = True,
+    sure_only: bool = False,
+    without: Collection[str] = (),
 ) -> tuple[Identity, list[Record]]:
     """The identity, and the records that may bear on it.
 
     If the name fits several users it raises or, unless `strict`, takes them all. It can take some records as gone.
+    With `sure_only`, it leaves out what bears only on possible mentions, and on the scopes that are undecided.
     """
     accounts, shared = Accounts(search), set[str]()
     while True:
         # Finding that others have a name changes what its aliases and its claims show, so it starts again.
-        resolver = _Resolver(search, subject, choices, accounts, shared, without)
+        resolver = _Resolver(
+            search, Identity(search.home, sure_only=sure_only), subject, choices, accounts, shared, without
+        )
         resolver.run(strict)
         if resolver.shared <= shared:
             break
         shared = shared | resolver.shared
     found = [record for record in resolver.identity.candidates(search) if record.id not in without]
+    resolver.judge_accounts_of(found)
     bystanders.Bystanders(resolver.identity, accounts, choices).note(found)
     return resolver.identity, found
 
@@ -37,6 +48,7 @@ class _Resolver:
     def __init__(
         self,
         search: Search,
+        identity: Identity,
         subject: str,
         choices: Choices,
         accounts: Accounts,
@@ -45,10 +57,12 @@ class _Resolver:
     ) -> None:
         self._search, self._subject, self._home, self._choices = search, subject, search.home, choices
         self._accounts, self._without = accounts, without
-        self.identity = Identity(search.home)
+        self.identity = identity
         self.shared = set(shared)
         """The keys of names that turn out to be another user's too."""
         self._waiting: list[KnownAs] = []
+        self._partly_judged: list[KnownAs] = []
+        """Names for which one namesake was found, and no more were looked for."""
         self._nicknames: set[tuple[str, str]] = set()
 
     def run(self, strict: bool) -> None:
@@ -138,14 +152,14 @@ class _Resolver:
         return user_of(record) in self.identity.users
 
     def _users_who_speak_as_the_subject(self, strict: bool) -> list[str]:
+        if any(label == "user" for label, _ in self._choices.taken):
+            return []
         subject, users, key = self._subject, self.identity.users, folding.name_key(self._subject)
         others = self._accounts.where(subject) - {*users, *(v for label, v in self._choices.kept if label == "user")}
         if folding.is_id(subject) or subject in users:
             others = {label for label in others if self._accounts[label].spellings[key] == subject}
         verdicts = {label: self._accounts.verdict(label, {key}) for label in sorted(others)}
         fitting = [label for label, verdict in verdicts.items() if verdict == "theirs"]
-        if any(label == "user" for label, _ in self._choices.taken):
-            return []
         lone = [] if fitting or users else [label for label, verdict in verdicts.items() if verdict == "only_voice"]
         if strict and (fitting or lone) and len(every := sorted({*users, *fitting, *lone})) > 1:
             choices = tuple(f"user={label}" for label in every)
@@ -226,20 +240,43 @@ class _Resolver:
 
     def _judge_other_accounts(self) -> None:
         """Those where one of their names speaks."""
-        identity = self.identity
-        for known in [known for known in identity.names if known.scope == self._home]:
-            key = folding.name_key(known.spelling)
-            elsewhere = self._accounts.where(known.spelling) - set(identity.users)
-            unclear = {label for label in elsewhere if self._accounts[label].may_be_named(key)}
-            if identity.users or len(unclear) > 1:
-                identity.possible_namesakes |= unclear
-            for label in elsewhere:
-                if folding.is_id(known.spelling) and self._accounts[label].spellings[key] != known.spelling:
-                    continue
-                verdict, kept = self._accounts.verdict(label, {key}), ("user", label) in self._choices.kept
-                is_at_home = verdict == "only_voice" and identity.users and self._accounts[label].turns[key] > 1
-                if verdict == "theirs" or is_at_home:
-                    identity.namesakes.add(label)
-                    self.shared.add(key)
-                is_open = verdict in ("only_voice", "unclear") and not kept
-                (identity.undecided if is_open else identity.rejected).add(("user", label))
+        for known in [known for known in self.identity.names if known.scope == self._home]:
+            if self.identity.sure_only and self._has_a_namesake(known):
+                self._partly_judged.append(known)
+            else:
+                self._judge(known, self._accounts.where(known.spelling))
+
+    def _has_a_namesake(self, known: KnownAs) -> bool:
+        """One is enough to put the name in doubt. It is a neighbour, or all of them would depend on the first."""
+        users = self.identity.users
+        if not users or known.spelling in users:
+            return False
+        first = next((record.seq for record in self._accounts[users[0]].records), 0)
+        labels = self._accounts.some_where(known.spelling, first)
+        return any(self._judge(known, {label}) for label, _ in groupby(labels))
+
+    def judge_accounts_of(self, records: Collection[Record]) -> None:
+        """Of the other namesakes, only those in whose scopes something was found can matter."""
+        for known in self._partly_judged:
+            key, labels = folding.name_key(known.spelling), set(filter(None, map(user_of, records)))
+            self._judge(known, {label for label in labels if key in self._accounts[label].spellings})
+
+    def _judge(self, known: KnownAs, labels: set[str]) -> bool:
+        """Judges accounts where this name speaks. Returns whether any is a namesake's."""
+        identity, key = self.identity, folding.name_key(known.spelling)
+        elsewhere, namesakes = labels - set(identity.users), set[str]()
+        unclear = {label for label in elsewhere if self._accounts[label].may_be_named(key)}
+        if identity.users or len(unclear) > 1:
+            identity.possible_namesakes |= unclear
+        for label in elsewhere:
+            if folding.is_id(known.spelling) and self._accounts[label].spellings[key] != known.spelling:
+                continue
+            verdict, kept = self._accounts.verdict(label, {key}), ("user", label) in self._choices.kept
+            is_at_home = verdict == "only_voice" and identity.users and self._accounts[label].turns[key] > 1
+            if verdict == "theirs" or is_at_home:
+                namesakes.add(label)
+                self.shared.add(key)
+            is_open = verdict in ("only_voice", "unclear") and not kept
+            (identity.undecided if is_open else identity.rejected).add(("user", label))
+        identity.namesakes |= namesakes
+        return bool(namesakes)

@@ -1,6 +1,7 @@
 """Finds the records that bear on a subject, in the scopes where they can be, and notes what it looked for."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
+from itertools import product
 from typing import Literal
 
 from whilom.engine.model import names, scopes, words
@@ -21,6 +22,7 @@ ANY_USER = "*"
 _SELF_KEYS = frozenset(map(names.entity_key, SELF_WORDS))
 _SMALL_VIEW = 500
 _MOST_WORDS = 16
+_SAMPLES = (32, 512)
 
 
 def means_the_user(key: str, scope: str) -> bool:
@@ -41,6 +43,10 @@ def tie_mark(tie: str, key: str, user: str | None) -> str:
     return f"{tie}|{key}|{'' if user is None else '=' + user}"
 
 
+def _longest_words(text: str) -> list[str]:
+    return sorted(words.words(text), key=lambda word: (-len(word), word))[:_MOST_WORDS]
+
+
 class Search:
     """The reads of one request, which is made from `home`. Every answer goes through `sift`."""
 
@@ -57,7 +63,7 @@ class Search:
 
     def containing(self, text: str, within: str, *, watch: bool = True) -> list[Record]:
         """At least the records that have this text, among those with the labels of `within`."""
-        wanted = sorted(words.words(text), key=lambda word: (-len(word), word))[:_MOST_WORDS]
+        wanted = _longest_words(text)
         if watch:
             self.watch(words.terms(" ".join(wanted)), within)
         if (key := (frozenset(words.terms(text)), within)) not in self._found:
@@ -66,6 +72,14 @@ class Search:
                 text = " ".join([*wanted, *scopes.decode(within).values()])
             self._found[key] = self._within(scanning.containing(self._tx, text, held) if held != [] else (), within)
         return self._found[key]
+
+    def some_containing(self, text: str, after: int) -> Iterator[Record]:
+        """A few of those, mostly from just past a sequence number. Nothing is watched for, so they prove no absence."""
+        if (wanted := _longest_words(text)) and (held := self._scopes(self.home)) != []:
+            for limit, start in product(_SAMPLES, (after, 0)):
+                yield from self._within(
+                    self._tx.records("words", wanted, scopes=held, after=start, limit=limit), self.home
+                )
 
     def naming(self, keys: Collection[str], within: str) -> list[Record]:
         for key in keys:

@@ -58,6 +58,20 @@ def test_no_call_reads_more_among_more_users(make_place, monkeypatch):
     assert {name: (few[name], rows) for name, rows in many.items() if rows > 1.1 * few[name] + 8} == {}
 
 
+def test_a_users_write_costs_no_more_when_more_of_their_namesakes_are_restricted(make_place):
+    def cost(restricted):
+        mem = make_place("sqlite").open(embedder=None, audit_reads=False)
+        users = [mem.scoped(user=f"u_{number:04}") for number in range(restricted + 1)]
+        for user in users:
+            user.remember("Hello.", author="Sam", metadata={"role": "user"})
+        for user in users[1:]:
+            mem.restrict(user.scope["user"])
+        assert [bool(list(user.records())) for user in users] == [True] + [False] * restricted
+        return rows_read(mem, lambda: users[0].remember("Me again.", author="Sam", metadata={"role": "user"}))
+
+    assert cost(16) < 2 * cost(4)
+
+
 def test_calling_oneself_user_lays_no_claim_to_other_users_addresses(mem):
     for number in range(2):
         join(mem, number)
