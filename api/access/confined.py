@@ -8,6 +8,7 @@ from typing import Any, cast
 from whilom.access.browsing import Browsing
 from whilom.access.grants import AccessError, Grant
 from whilom.access.guards import GuardedConnection
+from whilom.access.overviews import Overviews
 from whilom.access.own_erasure import OwnErasure
 from whilom.access.rules import RULES
 from whilom.engine.ledger.ledger import Caller
@@ -58,7 +59,7 @@ class _SigningBatch(_Signing[Pending], Batch):
     pass
 
 
-class _SigningMemory(_Signing[WriteReport], Memory, Browsing):
+class _SigningMemory(_Signing[WriteReport], Memory, Browsing, Overviews):
     def batch(self) -> Batch:
         return _SigningBatch(self._connection, self._caller)
 

@@ -18,7 +18,7 @@ class Rule(NamedTuple):
 
 _IN_THE_VIEW: dict[tuple[Role, ...], str] = {
     ("read",): "facts iter_facts page_facts history changes neighbours shortest_path why claims record records recall "
-    "schema resolve suggest_schema "
+    "schema resolve suggest_schema overview scopes conversations turns "
     "ask page_records entities timeline procedures find_procedures pinned jobs blocks minimise "
     "required_labels minimisation corroborators forgetting auto_consolidation "
     "conversation.cached conversation.scratchpad",

@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field, StrictBool, StrictInt, StrictStr
 
 from whilom.access import Grant, Pool
 from whilom.access.browsing import Browsing
+from whilom.access.overviews import Overviews
 from whilom.access.previews import Rehearsal
 from whilom.access.rules import RULES, Rule
 from whilom.engine.model.errors import ScopeError
@@ -101,7 +102,8 @@ def _operation(
 
 def _method(name: str) -> Callable[..., Any]:
     owner, _, method = name.rpartition(".")
-    found: Callable[..., Any] = getattr(Conversation if owner else Memory, method, None) or getattr(Browsing, method)
+    owners = (Conversation,) if owner else (Memory, Browsing, Overviews)
+    found: Callable[..., Any] = next(getattr(one, method) for one in owners if hasattr(one, method))
     return found
 
 

@@ -28,3 +28,5 @@ class Suggestions(Result):
     declarations: tuple[SuggestedDeclaration, ...]
     merges: tuple[Merge, ...]
     """The surest first."""
+    refused: tuple[SuggestedDeclaration | Merge, ...] = ()
+    """What was offered in quarantine and rejected there, and so is not suggested."""

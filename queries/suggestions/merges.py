@@ -1,7 +1,7 @@
 """Finds the entities that are one: their names are alike, and their facts fit together."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
@@ -35,7 +35,7 @@ class Pair(NamedTuple):
     @property
     def evidence(self) -> str:
         counts = f"facts that share a value: {self.shared:,}, continue one: {self.follows:,}, clash: {self.clashes:,}"
-        return f"{self.why}; {counts}"
+        return f"{self.why}; {counts}" if self.shared or self.clashes else self.why
 
 
 class _Roles:
@@ -76,12 +76,14 @@ def _begin_apart(own: Sequence[Held], theirs: Sequence[Held]) -> bool:
     return any(held.start == other.start and held.clashes(other) for held in own for other in theirs)
 
 
-def merges(usage: Mapping[str, Usage], spellings: Mapping[str, str]) -> list[Pair]:
+def merges(
+    usage: Mapping[str, Usage], spellings: Mapping[str, str], refused: Container[frozenset[str]] = ()
+) -> list[Pair]:
     """The surest first. A shortened name joins only one other, so that "Sam" never links two Sams."""
     roles = _Roles(usage)
     parsed = {key: likeness.parsed(name) for key, name in spellings.items() if len(name) <= _LONGEST_NAME}
     pairs = []
-    for keys in _comparable(parsed):
+    for keys in (keys for keys in _comparable(parsed) if frozenset(keys) not in refused):
         other, key = sorted(keys, key=lambda key: (_fullness(parsed[key]), roles.counts[key], key))
         if why := likeness.compare(parsed[key], parsed[other]) or _shares_a_surname(parsed[key], parsed[other]):
             pairs.append(roles.pair(key, other, why))

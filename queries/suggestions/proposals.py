@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import filterfalse
 from typing import Any, NamedTuple
 
 from whilom.engine.model import scopes, values
@@ -16,6 +17,7 @@ from whilom.engine.timeline.visibility import Visibility
 from whilom.queries.graph import paging
 from whilom.queries.graph.facts import Finder
 from whilom.queries.suggestions.merges import Pair, merges
+from whilom.queries.suggestions.refusals import Refusals
 from whilom.queries.suggestions.synonyms import Synonym, synonyms
 from whilom.queries.suggestions.usage import Usage, by_predicate
 
@@ -25,9 +27,10 @@ _ENOUGH_SUBJECTS = 3
 class Graph(NamedTuple):
     edges: list[Edge]
     declared: Schema
+    refusals: Refusals
 
     def record_ids(self) -> list[str]:
-        return [id for edge in self.edges for id in edge.claims]
+        return [*(id for edge in self.edges for id in edge.claims), *self.refusals.ids]
 
 
 def read(tx: Reader, visibility: Visibility) -> Graph:
@@ -38,10 +41,10 @@ def read(tx: Reader, visibility: Visibility) -> Graph:
     while after is not None:
         placed, after = paging.step(finder, [Match()], after, scanning.PAGE)
         edges += (edge for edge in placed.values() if edge.predicate_key != IS_A_KEY)
-    return Graph(edges, schema_in_force(tx, visibility))
+    return Graph(edges, schema_in_force(tx, visibility), Refusals(tx, visibility))
 
 
-def suggestions(edges: Sequence[Edge], declared: Schema, scope: str) -> Suggestions:
+def suggestions(edges: Sequence[Edge], declared: Schema, refusals: Refusals, scope: str) -> Suggestions:
     """Only names that all of `scope`'s readers see are merged, since an alias there would show them the others."""
     called = {edge.predicate_key: edge.predicate for edge in edges}
     entities: dict[str, str] = {}
@@ -49,9 +52,9 @@ def suggestions(edges: Sequence[Edge], declared: Schema, scope: str) -> Suggesti
         entities[edge.subject_key] = edge.subject
         entities |= {edge.object_key: edge.object[2:]} if values.is_entity(edge.object_key) else {}
     # Each kind of evidence sharpens the other, so entities are paired before the predicates are, and again after.
-    joining = _synonyms(edges, _same(merges(by_predicate(edges, {}), entities)), called, declared)
+    joining = _synonyms(edges, _same(merges(by_predicate(edges, {}), entities, refusals.pairs)), called, declared)
     joined = [_joined(edge, joining) for edge in edges]
-    pairs = merges(by_predicate(joined, {}), entities)
+    pairs = merges(by_predicate(joined, {}), entities, refusals.pairs)
     usage = by_predicate(joined, _same(pairs))
     members: dict[str, dict[str, Synonym]] = defaultdict(dict)
     for key, synonym in joining.items():
@@ -61,11 +64,13 @@ def suggestions(edges: Sequence[Edge], declared: Schema, scope: str) -> Suggesti
         proposal = _Proposal(called[key], declared)
         proposal.count_values(usage[key])
         proposal.join(members[key])
-        merged += proposal.merges
-        if proposal.evidence:
-            declarations.append(proposal.suggested())
+        merged += filterfalse(refusals.has, proposal.merges)
+        if proposal.evidence and not refusals.has(suggested := proposal.suggested()):
+            declarations.append(suggested)
     merged += (Merge(name=entities[pair.key], other=entities[pair.other], evidence=pair.evidence) for pair in pairs)
-    return Suggestions(facts=len(edges), declarations=tuple(declarations), merges=tuple(merged))
+    return Suggestions(
+        facts=len(edges), declarations=tuple(declarations), merges=tuple(merged), refused=refusals.listed()
+    )
 
 
 class _Proposal:
@@ -93,8 +98,8 @@ class _Proposal:
             one = usual
         if one is not None and "one" not in self._keys:
             self._keys["one"] = one
-            counted = f"one: two values at once for {several:,} of the {tested:,} with several facts"
-            self.evidence.append(counted + "; it follows a starter schema" * (usual is not None))
+            counted = [f"two values at once for {several:,} of the {tested:,} with several facts"] * bool(tested)
+            self.evidence.append("one: " + "; ".join(counted + ["it follows a starter schema"] * (usual is not None)))
 
     def join(self, members: Mapping[str, Synonym]) -> None:
         for name, synonym in members.items():

@@ -7,6 +7,7 @@ from typing import Any
 
 from whilom.cli.command_table import Commands, memory
 from whilom.cli.render import output
+from whilom.engine.asking.results import Answer
 from whilom.engine.model import trust, wording
 from whilom.engine.model.errors import InputError
 from whilom.engine.model.values import Value
@@ -34,17 +35,20 @@ def _ask(args: Namespace) -> None:
         answer = mem.ask(question, **{name: getattr(args, name) for name in _PASSED_ON})
     if args.json:
         return output.as_json(answer)
+    return show(answer, explain=args.explain)
+
+
+def show(answer: Answer, *, explain: bool) -> None:
     for value in answer.values:
         output.say(_shown(value))
     if answer.reason:
         output.remark(answer.reason if answer.values else f"No answer. {answer.reason}")
-    if args.explain and answer.query:
+    if explain and answer.query:
         output.say()
         output.say(f"Query: {json.dumps(answer.query.as_dict(), ensure_ascii=False)}")
         if answer.values:
             output.say(f"Confidence: {answer.confidence:.2f}")
             output.facts(answer.facts)
-    return None
 
 
 def _question(text: str) -> Any:

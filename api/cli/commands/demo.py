@@ -5,12 +5,11 @@ import tempfile
 from argparse import Namespace
 from datetime import UTC, datetime
 from pathlib import Path
-from urllib.parse import quote_plus
 
 import whilom
 from whilom.cli import demo_store
 from whilom.cli.command_table import Commands
-from whilom.cli.commands import reads, ui
+from whilom.cli.commands import asking, reads, ui
 from whilom.cli.demo_store import BAKERY
 from whilom.cli.render import chart, erasure, output
 from whilom.engine.model.errors import InputError
@@ -30,10 +29,11 @@ def _demo(args: Namespace) -> None:
     calendar = ["2024-01-08"]
     with (
         tempfile.TemporaryDirectory(prefix="whilom-demo-") as folder,
-        whilom.open(Path(folder, "demo.db"), clock=lambda: calendar[-1]) as mem,
+        whilom.open(Path(folder, "demo.db"), clock=lambda: calendar[-1], embedder=None) as mem,
     ):
         output.say("A support agent remembers a customer. Each $ line is the command that asks the same.")
         _tell(mem, calendar)
+        _converse(mem, calendar)
         output.say()
         output.say("The store was temporary, and is gone. Try your own: whilom set Acme plan Basic --from 2024-01")
     return None
@@ -45,9 +45,10 @@ def _explore(args: Namespace) -> None:
     with tempfile.TemporaryDirectory(prefix="whilom-demo-") as folder:
         demo_store.fill(path := Path(folder, "demo.db"))
         behind = datetime.now(UTC) - demo_store.TODAY
-        with whilom.open(path, clock=lambda: datetime.now(UTC) - behind) as mem:
+        with whilom.open(path, clock=lambda: datetime.now(UTC) - behind, embedder=None) as mem:
             grant = Grant.of(mem.tenant, roles=ROLES, scope=whilom.ANY, trust="verified", actor="explorer")
-            ui.explore(mem, grant, args, view=f"graph?entity={quote_plus(BAKERY)}")
+            output.remark(f"Open mira to see her words become facts. Then ask as her: {demo_store.QUESTION}")
+            ui.explore(mem, grant, args)
 
 
 def _tell(mem: whilom.Memory, calendar: list[str]) -> None:
@@ -97,6 +98,29 @@ def _tell(mem: whilom.Memory, calendar: list[str]) -> None:
     output.say("The move to Chain was known only from Oda's words. Now the memory has never heard of it:")
     ask()
     ask(known_at="2024-08-15")
+
+
+def _converse(mem: whilom.Memory, calendar: list[str]) -> None:
+    mira = mem.scoped(user="mira")
+    calendar.append("2024-10-07")
+    output.say()
+    output.say(f"== {calendar[-1]}: Mira chats with the agent, and her words become facts that only she is served.")
+    for day, text in (
+        ("2024-10-07", "I work at Fernhill Bakery. I live in Bergen."),
+        ("2024-12-02", "I live in Voss now."),
+    ):
+        calendar.append(day)
+        _command("remember", text, "--extract", scope="user=mira", at=day)
+        mira.remember(text, extract=True)
+    _command("history", "mira", scope="user=mira")
+    output.facts(mira.history("mira"))
+
+    output.say()
+    output.say(f"== {calendar[-1]}: her question takes a chain of three facts, her own and two from the sales sheet.")
+    mem.set(BAKERY, "account manager", "Tomas Reyl", valid_from="2024-01-08")
+    mem.set("Tomas Reyl", "reports_to", "Sigrid Aune", valid_from="2023-03-01")
+    _command("ask", demo_store.QUESTION, "--explain", scope="user=mira")
+    asking.show(mira.ask(demo_store.QUESTION), explain=True)
 
 
 def _command(*words: str, **flags: str) -> None:

@@ -61,7 +61,6 @@ def explore(
     grant: "Grant",
     args: Namespace,
     *,
-    view: str = "",
     as_json: bool = False,
     store_flags: Sequence[str] = (),
 ) -> None:
@@ -80,7 +79,7 @@ def explore(
 
     def started(server: str) -> None:
         def address(code: str) -> str:
-            return f"{server}/ui/#{view}{'&' if '?' in view else '?'}code={code}"
+            return f"{server}/ui/#?code={code}"
 
         def offer(words: str) -> None:
             fresh = address(door.code(used=lambda: offer("To sign in again:")))

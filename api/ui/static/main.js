@@ -6,20 +6,27 @@ import { current, href, openAddress, shareable } from "./route.js";
 import { scopeControl } from "./scope.js";
 import { searchBox } from "./search.js";
 import { may, me, resume, signIn, signOut, signOutEverywhere } from "./session.js";
+import { asking } from "./views/asking.js";
 import { audit } from "./views/audit.js";
+import { conversations, passages } from "./views/conversations.js";
 import { cypher } from "./views/cypher.js";
 import { entity } from "./views/entity.js";
 import { erasure } from "./views/erasure.js";
 import { quarantine } from "./views/quarantine.js";
 import { recall } from "./views/recall.js";
+import { schema } from "./views/schema.js";
 import { subject } from "./views/subject.js";
 import { usage } from "./views/usage.js";
 
 const VIEWS = {
   graph: { title: "Explore", draw: entity, role: "read" },
   timeline: { under: "graph", draw: entity, role: "read" },
+  conversations: { under: "graph", draw: conversations, role: "read" },
+  document: { under: "graph", draw: passages, role: "read" },
+  ask: { title: "Ask", draw: asking, role: "read" },
   recall: { title: "Recall", draw: recall, role: "read" },
   cypher: { title: "Cypher", draw: cypher, role: "analyst" },
+  schema: { title: "Schema", draw: schema, role: "read" },
   quarantine: { title: "Quarantine", draw: quarantine, role: "review" },
   erasure: { title: "Erasure", draw: erasure, role: "erase", unscoped: true },
   subject: { under: "erasure", draw: subject, role: "erase", wide: true, unscoped: true },

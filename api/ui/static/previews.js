@@ -14,25 +14,37 @@ export const isOutdated = (error) => error.problem?.type === "PreviewChangedErro
 const scopeOf = (fact) => labels(fact.scope).join(", ");
 const shown = (fact) => JSON.stringify({ ...fact, claims: null });
 
-/** Each value's stretches before and after. One that only rests on other claims than it did is left out. */
-function differences({ added, removed }) {
-  const without = (facts, others) => {
-    const same = new Set(others.map(shown));
-    return facts.filter((fact) => !same.has(shown(fact)));
-  };
-  const [before, after] = [without(removed, added), without(added, removed)];
-  const old = new Set(before);
-  const byValue = Map.groupBy([...before, ...after], (fact) => JSON.stringify([fact.scope, sentence(fact)]));
-  return [...byValue.values()].map((facts) => ({
-    fact: facts[0],
-    was: facts.filter((fact) => old.has(fact)),
-    becomes: facts.filter((fact) => !old.has(fact)),
-  }));
+const keyOf = (fact) => JSON.stringify([fact.scope, sentence(fact)]);
+
+/** For each fact that a merge or a declaration puts in other words, the fact that then has its claims. */
+function heirs({ added, removed }) {
+  const staying = new Set(added.map(keyOf));
+  const byClaim = new Map(added.flatMap((fact) => fact.claims.map((id) => [scopeOf(fact) + id, fact])));
+  // The types that a declaration gives all have that declaration as their claim.
+  const gone = removed.filter((fact) => !staying.has(keyOf(fact)) && fact.predicate !== "is_a");
+  return new Map(gone.map((fact) => [fact, byClaim.get(scopeOf(fact) + fact.claims[0])]));
 }
 
-function verb({ was, becomes }) {
+/** Each value's stretches before and after. One that only rests on other claims than it did is left out. */
+function differences({ added, removed }) {
+  const [old, heir] = [new Set(removed), heirs({ added, removed })];
+  const without = (facts, others) => facts.filter((fact) => !others.some((other) => shown(other) === shown(fact)));
+  const compared = (facts) => {
+    const [was, becomes] = [facts.filter((fact) => old.has(fact)), facts.filter((fact) => !old.has(fact))];
+    const reworded = was.some((fact) => heir.get(fact));
+    const changed = reworded ? { was, becomes } : { was: without(was, becomes), becomes: without(becomes, was) };
+    return { fact: becomes[0] ?? was[0], reworded, ...changed };
+  };
+  const byValue = Map.groupBy([...removed, ...added], (fact) => keyOf(heir.get(fact) ?? fact));
+  return [...byValue.values()].map(compared).filter(({ was, becomes }) => was.length + becomes.length);
+}
+
+function verb({ was, becomes, reworded }) {
   if (!was.length) return badge("new", "good");
   if (!becomes.length) return badge("goes", "bad");
+  if (reworded && was.length > becomes.length) return badge("joins", "info");
+  const alike = was.length === becomes.length && was.every((fact, at) => exactSpan(fact) === exactSpan(becomes[at]));
+  if (reworded && alike) return badge("renamed", "info");
   const ends = was.length === 1 && becomes.length === 1 && start(was[0]) === start(becomes[0]);
   return badge(ends && end(becomes[0]) < end(was[0]) ? "ends" : "changes", "warn");
 }
@@ -41,7 +53,7 @@ function difference(one) {
   const stretch = (tag) => (fact) =>
     h(
       "span.tags",
-      h(`${tag}.time`, exactSpan(fact)),
+      h(`${tag}.time`, keyOf(fact) !== keyOf(one.fact) && [clipped(sentence(fact), 200), ", "], exactSpan(fact)),
       fact.trust === "verified" && badge("verified", "good"),
       fact.contested && badge("contested", "warn"),
       fact.statement && h("span.hint", clipped(fact.statement, 120)),

@@ -88,7 +88,10 @@ def calls(mem, reopen, user, *, scrubs, timed=stand_in.timed):
     yield "`quarantined`, with none waiting", cost(view.quarantined, lambda waiting: not waiting)
     with tempfile.TemporaryDirectory() as folder:
         yield "their archive", cost(view.export, lambda report: 30 < report.records < 40, Path(folder, "own.jsonl"))
-    yield '`access("user", scope=…)`', cost(mem.access, lambda report: len(report.facts) >= crowd.FACTS, "user", scope=own)
+    yield (
+        '`access("user", scope=…)`',
+        cost(mem.access, lambda report: len(report.facts) >= crowd.FACTS, "user", scope=own),
+    )
     erased = cost(mem.erase, lambda receipt: len(receipt.records) > crowd.FACTS, subject="user", scope=own, scrub=False)
     yield '`erase("user", scope=…)`, scrub aside', erased
     if scrubs:

@@ -17,7 +17,7 @@ PUBLIC = {"/health", "/openapi.json"}
 DISCLOSING = """facts history changes neighbours shortest_path claims records record why entities recall procedures
     find_procedures pinned blocks conversation/cached conversation/scratchpad conversation/recall conversation/context
     conversation/finish conversation/set_block set_block quarantined cypher sparql export plan_erasure access
-    access_page timeline preview csv"""
+    access_page timeline overview conversations turns preview csv"""
 # These need an earlier step, and have tests of their own.
 STAGED = {"unrestrict", "verify", "replay", "confirm"}
 OPTIONS = {"embedder": Hashed(), "clock": lambda: "2030-01-01", "audit_reads": False}

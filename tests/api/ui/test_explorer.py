@@ -336,7 +336,7 @@ def test_a_token_gets_only_its_views_and_its_scope_until_it_is_revoked(acme, vis
         acme.scoped(user=user).add("Acme", "contact", user.title())
     page = visitor.sign_in("graph", entity="Acme", token={"roles": ["read"], "scope": {"user": "ann"}})
     expect(holding(page)).to_have_text(["Ann", "Enterprise", "SSO"])
-    expect(page.locator(".top nav a")).to_have_text(["Explore", "Recall"])
+    expect(page.locator(".top nav a")).to_have_text(["Explore", "Ask", "Recall", "Schema"])
     page.get_by_role("button", name="Why: contact Ann").click()
     expect(page.locator("aside .record")).to_be_visible()
     expect(page.get_by_role("button", name=re.compile("Correct|Retract"))).to_have_count(0)

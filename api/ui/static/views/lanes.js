@@ -1,10 +1,12 @@
-// An entity's timeline: a lane for each predicate, and a bar for each stretch.
+// An entity's timeline: a lane for each predicate in each scope, and a bar for each stretch.
 
 import { fill, h, style } from "../dom.js";
 import { focus, moreButton } from "../parts.js";
 import { amend, current } from "../route.js";
+import { hueOf, scopeOrder, scopeTag } from "../scope.js";
 import { around, end, span, start, ticks } from "../times.js";
-import { farEnd } from "../words.js";
+import { farEnd, labels } from "../words.js";
+import { namesakes } from "./scoped.js";
 
 const [ROWS, LANES, BARS, CLOSEST] = [8, 30, 300, 10];
 // A bar is never drawn narrower than this share of its lane.
@@ -21,6 +23,9 @@ export const STATES = {
 };
 
 export const stateOf = ({ state, fact }) => (fact.contested ? "contested" : state);
+
+/** It sorts as the lanes do: each scope's together, and the shared ones last. */
+const laneOf = ({ fact, outgoing }) => JSON.stringify([scopeOrder(fact.scope), Number(!outgoing), fact.predicate]);
 
 const percent = (share) => `${share * 100}%`;
 
@@ -54,6 +59,7 @@ export function lanes(select) {
     "ul.legend",
     Object.entries(STATES).map(([state, { sign, name }]) => h("li", h(`span.bar.${state}`, sign), name)),
   );
+  const remark = h("div.trouble");
   const bars = new Map();
   let last = {};
   let zoom = Math.min(Math.max(parseInt(current().params.zoom) || 0, 0), CLOSEST);
@@ -71,22 +77,27 @@ export function lanes(select) {
 
   function bar({ stretch, text, from, to, side, needs }) {
     const { name } = STATES[stateOf(stretch)];
-    const words = `${stretch.fact.predicate} ${farEnd(stretch).slice(0, 200)}, ${span(stretch.fact)}, ${name}`;
+    const where = labels(stretch.fact.scope)
+      .map((label) => `, ${label}`)
+      .join("");
+    const words = `${stretch.fact.predicate} ${farEnd(stretch).slice(0, 200)}, ${span(stretch.fact)}, ${name}${where}`;
     const element = h(
       `button.bar.${stateOf(stretch)}`,
       { type: "button", title: words, "aria-label": words, onclick: () => select(stretch) },
       h("span", { "data-side": side, style: side && { "max-width": `${needs * 100}cqw` } }, text),
     );
+    element.classList.toggle("tinted", Boolean(where));
     element.classList.toggle("unbegun", !stretch.fact.valid_from);
     element.classList.toggle("unended", !stretch.fact.valid_to);
-    style(element, { left: percent(from), width: percent(to - from) });
+    style(element, { left: percent(from), width: percent(to - from), ...hueOf(stretch.fact.scope) });
     bars.set(stretch, element);
     return element;
   }
 
   function lane(stretches, scale, most) {
     const { fact, outgoing } = stretches[0];
-    const pixels = Math.max(body.clientWidth, 540) - NAMES;
+    const isNarrow = matchMedia("(width < 36rem)").matches;
+    const pixels = isNarrow ? body.clientWidth || 330 : Math.max(body.clientWidth, 540) - NAMES;
     const rows = packed(stretches.map((stretch) => placed(stretch, scale, pixels)));
     const place = h("div.rows");
     function draw(factor) {
@@ -101,14 +112,20 @@ export function lanes(select) {
         moreButton(stretches.length - shown.flat().length, () => focus(draw(factor * 2))),
       );
     }
-    const name = h("div.name", h("bdi", fact.predicate), !outgoing && h("span.hint", "as the object"));
+    const name = h(
+      "div.name",
+      h("bdi", fact.predicate),
+      !outgoing && h("span.hint", "as the object"),
+      scopeTag(fact.scope),
+    );
     return h("div.lane", { role: "group", "aria-label": fact.predicate }, name, draw(1));
   }
 
   function draw(line, scale, most) {
     bars.clear();
+    fill(remark, namesakes(line));
     const inView = line.stretches.filter(({ fact }) => start(fact) <= scale.max && end(fact) > scale.min);
-    const groups = [...Map.groupBy(inView, ({ fact, outgoing }) => `${Number(!outgoing)} ${fact.predicate}`)];
+    const groups = [...Map.groupBy(inView, laneOf)];
     groups.sort(([one], [other]) => one.localeCompare(other));
     const at = (time) => ({ style: { left: percent(scale.share(time)) } });
     return fill(
@@ -144,5 +161,5 @@ export function lanes(select) {
     if (width !== (width = body.clientWidth) && width) requestAnimationFrame(() => zoomBy(0));
   }).observe(body);
 
-  return { element: h("div.stack", h("div.spread", legend, zooming), h("div.scroll", body)), update };
+  return { element: h("div.stack", remark, h("div.spread", legend, zooming), h("div.scroll", body)), update };
 }

@@ -2,9 +2,10 @@
 
 import { fill, h, style, svg } from "../dom.js";
 import { moreButton } from "../parts.js";
-import { entityHref } from "../route.js";
+import { hueOf, isShared, scopeOrder, scopeTag } from "../scope.js";
 import { end, holds, span, start } from "../times.js";
 import { farEnd } from "../words.js";
+import { nameHref, namesakes } from "./scoped.js";
 
 const [SEATS, ROW] = [18, 54];
 // In hundredths of the width: from the middle to the entity's edge, and to the nearest and furthest seats.
@@ -12,14 +13,20 @@ const [CORE, NEAR, FAR] = [9, 17, 23];
 
 const isEntity = ({ fact, outgoing }) => !outgoing || fact.object_type === "entity";
 const keyOf = (stretch) =>
-  JSON.stringify([isEntity(stretch), stretch.outgoing, stretch.fact.predicate, farEnd(stretch)]);
+  JSON.stringify([isEntity(stretch), stretch.outgoing, stretch.fact.predicate, farEnd(stretch), stretch.fact.scope]);
 
-/** The stretches of each link, those that point at the entity first, by predicate and then by start. */
+const byScope = (a, b) => scopeOrder(a.fact.scope).localeCompare(scopeOrder(b.fact.scope));
+
+/** The stretches of each link, by scope; in each, those that point at the entity first, by predicate and start. */
 function links(line) {
   const held = line.stretches.filter(({ state }) => state === "held");
   held.sort(
     (a, b) =>
-      a.outgoing - b.outgoing || a.fact.predicate.localeCompare(b.fact.predicate) || start(a.fact) - start(b.fact) || 0,
+      byScope(a, b) ||
+      a.outgoing - b.outgoing ||
+      a.fact.predicate.localeCompare(b.fact.predicate) ||
+      start(a.fact) - start(b.fact) ||
+      0,
   );
   return Map.groupBy(held, keyOf);
 }
@@ -44,6 +51,7 @@ export function neighbourhood(select) {
     h("div.core"),
   ];
   const [board, foot] = [h("div.board", wires, core, nodes), h("div.foot")];
+  const remark = h("div.trouble");
   const drawn = new Map();
   let [seats, room, linked, last] = [[], SEATS, null, {}];
 
@@ -70,11 +78,20 @@ export function neighbourhood(select) {
     const name = h("bdi", farEnd(stretch).slice(0, 200));
     const label = h("button.predicate", { type: "button" }, stretch.fact.predicate);
     // The address is made as it is followed, to carry the times of that moment.
-    const aim = (event) => (event.currentTarget.href = entityHref(farEnd(stretch)));
+    const aim = (event) => (event.currentTarget.href = nameHref(farEnd(stretch), stretch.fact.scope));
     const far = isEntity(stretch)
-      ? h("a", { href: entityHref(farEnd(stretch)), onfocus: aim, onpointerdown: aim, onclick: aim }, name)
+      ? h(
+          "a",
+          { href: nameHref(farEnd(stretch), stretch.fact.scope), onfocus: aim, onpointerdown: aim, onclick: aim },
+          name,
+        )
       : h("span.value", name);
-    const parts = { node: h(`div.node.${stretch.outgoing ? "out" : "in"}`, label, far), label, wire: svg("path") };
+    const node = h(`div.node.${stretch.outgoing ? "out" : "in"}`, label, far, scopeTag(stretch.fact.scope));
+    const parts = { node, label, wire: svg("path") };
+    for (const part of isShared(stretch.fact.scope) ? [] : [node, parts.wire]) {
+      part.classList.add("tinted");
+      style(part, hueOf(stretch.fact.scope));
+    }
     nodes.append(parts.node);
     wires.append(parts.wire);
     drawn.set(key, parts);
@@ -82,7 +99,10 @@ export function neighbourhood(select) {
   }
 
   function update({ line, at, chosen }) {
-    if (line !== last.line) linked = links(line);
+    if (line !== last.line) {
+      linked = links(line);
+      fill(remark, namesakes(line));
+    }
     const live = new Set([...linked].filter(([, all]) => all.some(({ fact }) => holds(fact, at))).map(([key]) => key));
     const crowded = seat(at);
     last = { line, at, chosen, crowded };
@@ -116,8 +136,8 @@ export function neighbourhood(select) {
         part.classList.toggle("chosen", all.includes(chosen));
       }
       node.title = `${farEnd(stretch).slice(0, 200)}, ${span(stretch.fact)}`;
-      const remark = tense !== "holds" ? ` · ${tense}` : stretch.fact.contested ? " · contested" : "";
-      fill(label, stretch.fact.predicate, remark);
+      const state = tense !== "holds" ? ` · ${tense}` : stretch.fact.contested ? " · contested" : "";
+      fill(label, stretch.fact.predicate, state);
       label.setAttribute("aria-label", `Why: ${label.textContent} ${node.title}`);
       label.onclick = () => select(stretch);
     });
@@ -129,5 +149,5 @@ export function neighbourhood(select) {
     fill(foot, crowded && moreButton(linked.size - shown.size, more));
   }
 
-  return { element: h("div", h("div.scroll", board), foot), update };
+  return { element: h("div.stack", remark, h("div.scroll", board), foot), update };
 }

@@ -2,8 +2,10 @@
 
 import { fill, h, svg } from "../dom.js";
 import { empty, focus, moreButton } from "../parts.js";
-import { entityHref } from "../route.js";
+import { isShared } from "../scope.js";
 import { may } from "../session.js";
+import { labels as labelsOf } from "../words.js";
+import { nameHref } from "./scoped.js";
 import { layout } from "./springs.js";
 
 const [FIRST, MOST, LABELLED] = [60, 480, 40];
@@ -16,6 +18,30 @@ export const typeOf = ({ type, properties }) => String(properties.predicate ?? t
 export function nameOf({ labels, properties: { name, value, text, op, predicate, kind } }) {
   const said = name ?? value ?? text ?? (predicate ? `${op} ${predicate}` : (kind ?? labels.join(":")));
   return String(said.rawJSON ?? said).slice(0, 200);
+}
+
+/** Cypher gives a scope as JSON. */
+function scopeOf({ properties: { scope } }) {
+  try {
+    const read = JSON.parse(scope);
+    return read?.constructor === Object ? read : {};
+  } catch {
+    return {};
+  }
+}
+
+/** Two users may each know a Dave, so an entity that no shared fact names gets a node for each scope. */
+function splitByScope(nodes, edges) {
+  const common = new Set(edges.filter(({ scope }) => isShared(scope)).flatMap(({ ends }) => ends));
+  const copies = new Map();
+  const own = (node, scope) => {
+    if (node.kind !== "Entity" || common.has(node)) return node;
+    if (!copies.has(node)) copies.set(node, new Map());
+    const [made, key] = [copies.get(node), JSON.stringify(scope)];
+    return made.get(key) ?? made.set(key, { ...node, scope }).get(key);
+  };
+  const split = edges.map((edge) => ({ ...edge, ends: edge.ends.map((end) => own(end, edge.scope)) }));
+  return { nodes: nodes.flatMap((node) => [...(copies.get(node)?.values() ?? [node])]), edges: split };
 }
 
 /** From paths, from nodes with a relationship between them, and from columns named subject, predicate and object. */
@@ -33,7 +59,7 @@ export function graphOf(columns, rows) {
   };
   const join = (from, to, link, directed) => {
     const ends = [node(from, link), node(to, link)];
-    edges.set(JSON.stringify([from, to, link]), { ends, label: typeOf(link), directed });
+    edges.set(JSON.stringify([from, to, link]), { ends, label: typeOf(link), directed, scope: scopeOf(link) });
   };
   for (const row of rows) {
     const cells = columns.flatMap((name) => row[name]);
@@ -50,10 +76,15 @@ export function graphOf(columns, rows) {
         labels: typeof name === "string" ? ["Entity"] : [],
         properties: typeof name === "string" ? { name } : { value: name },
       });
-      join(named(row.subject), named(row.object), { type: row.predicate, properties: {}, of: row.subject }, true);
+      join(
+        named(row.subject),
+        named(row.object),
+        { type: row.predicate, properties: { scope: row.scope }, of: row.subject },
+        true,
+      );
     }
   }
-  return { nodes: [...nodes.values()], edges: [...edges.values()] };
+  return splitByScope([...nodes.values()], [...edges.values()]);
 }
 
 function picture(nodes, edges) {
@@ -65,7 +96,9 @@ function picture(nodes, edges) {
   const lines = Map.groupBy(edges, ({ ends }) => ends.map((end) => nodes.indexOf(end)).join());
   const line = (shared) => {
     const [from, to] = shared[0].ends.map((end) => points.get(end));
-    const label = [...new Set(shared.map(({ label }) => label))].join(", ");
+    const said = ({ label, scope, ends }) =>
+      isShared(scope) || ends.some((end) => end.scope) ? label : `${label} (${labelsOf(scope).join(", ")})`;
+    const label = [...new Set(shared.map(said))].join(", ");
     const d = from === to ? `M${from.x} ${from.y}c-40 -50 40 -50 0 0` : `M${from.x} ${from.y}L${to.x} ${to.y}`;
     const middle = { x: (from.x + to.x) / 2, y: (from.y + to.y) / 2 + (from === to ? -42 : 3) };
     return svg(
@@ -85,9 +118,10 @@ function picture(nodes, edges) {
       svg("title", node.name),
       shape,
       svg("text", { x, y: y + 23 }, node.name.length > 28 ? `${node.name.slice(0, 27)}…` : node.name),
+      node.scope && svg("text.along", { x, y: y + 36 }, labelsOf(node.scope).join(", ").slice(0, 34)),
     ];
     return node.kind === "Entity" && may("read")
-      ? svg("a.Entity", { href: entityHref(node.name) }, parts)
+      ? svg("a.Entity", { href: nameHref(node.name, node.scope ?? {}) }, parts)
       : svg(`g.${node.kind}`, parts);
   };
   const head = svg(
