@@ -9,9 +9,10 @@ from typing import Any
 from whilom.engine.bookkeeping import jobs
 from whilom.engine.bookkeeping.jobs import Cause
 from whilom.engine.extraction import alias_suggestions, claim_decisions, decisions, inverses, queue
-from whilom.engine.extraction.decisions import OutdatedError, PolicyError, Ruling, Standing
+from whilom.engine.extraction.decisions import OutdatedError, PolicyError, Ruling
 from whilom.engine.extraction.grounding import Evidence, Grounded, named
 from whilom.engine.extraction.results import ExtractionReport, Skipped
+from whilom.engine.extraction.standing import Standing
 from whilom.engine.ledger.ledger import Caller, Ledger
 from whilom.engine.model import audiences, results, turns
 from whilom.engine.model.errors import ModelError, WhilomError

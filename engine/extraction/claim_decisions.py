@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from whilom.engine.extraction import amendments, decisions, late_news
-from whilom.engine.extraction.decisions import Ruling, Standing
+from whilom.engine.extraction.decisions import Ruling
 from whilom.engine.extraction.grounding import Evidence, Grounded, UngroundedError
 from whilom.engine.extraction.results import Verdict
+from whilom.engine.extraction.standing import Standing
 from whilom.engine.model import names, scopes, trust, values
 from whilom.engine.model.records import Record
 from whilom.engine.model.results import Fact

@@ -29,7 +29,8 @@ class Proposal(Result):
     said_at: datetime | None = None
     """For a claim, the time of its turn."""
     related: tuple[Record, ...] = ()
-    """What it could replace, all in its own scope: the claims that hold in its slot at its time, or similar notes."""
+    """What it could replace, all in its own scope: the claims that hold in its slot at its time, or similar notes.
+    An `add` to a long list is shown only the latest 32 of its other values."""
     echoes: tuple[Record, ...] = ()
     """Stored texts that a note says again, word for word, with no evidence of its own."""
     overtaken_by: tuple[Record, ...] = ()

@@ -25,6 +25,8 @@ from whilom.engine.timeline.rules import (
 from whilom.engine.timeline.spelling import Spelling
 from whilom.engine.timeline.visibility import Aliases, Vantages, Visibility
 
+_MOST_SPELLINGS = 16
+
 
 class Slot(NamedTuple):
     subject: str
@@ -159,7 +161,7 @@ class Slots:
             slots[slot_of(claim)].append(claim)
         return slots
 
-    def load(self, matches: Mapping[Slot, Iterable[Match]]) -> dict[Slot, dict[int, Record]]:
+    def load(self, matches: Mapping[Slot, Sequence[Match]]) -> dict[Slot, dict[int, Record]]:
         """Loads each slot's matching claims, by sequence number, under whichever name they were written."""
         asked = [
             (slot, spelt)
@@ -169,15 +171,22 @@ class Slots:
         ]
         loaded: dict[Slot, dict[int, Record]] = {slot: {} for slot in matches}
         if asked:
-            for (slot, _), claims in zip(asked, self.tx.claims([spelt for _, spelt in asked]), strict=True):
+            for (slot, _), found in zip(asked, self.tx.claims([spelt for _, spelt in asked]), strict=True):
+                is_exact = self.aliases(slot.scope).empty or self.reading(slot)
+                claims = found if is_exact else [c for c in found if any(self._fits(c, m) for m in matches[slot])]
                 loaded[slot].update((claim.seq, claim) for claim in claims)
             self.learn([claim for claims in loaded.values() for claim in claims.values()])
         return loaded
 
+    def _fits(self, claim: Record, match: Match) -> bool:
+        canonical = self.aliases(claim.scope).canonical
+        keys = zip(match[:3], (claim.subject_key, claim.predicate_key, claim.object_key), strict=True)
+        return claim.sweeping >= match.sweeping and all(k is None or canonical(k) == canonical(own) for k, own in keys)
+
     def _spellings(self, slot: Slot, match: Match) -> list[Match]:
         aliases = self.aliases(slot.scope)
         if not (reading := self.reading(slot)):
-            return spelled_out(match, aliases)
+            return covering(match, aliases)
         wanted = [match]
         if reading.opposite and not match.sweeping and values.is_entity(match.object or names.ENTITY):
             wanted += [mirrored(match, reading.opposite)] if self._in_use(reading.opposite, slot.scope) else []
@@ -334,6 +343,20 @@ def as_claim(record: Record, canonical: Callable[[str], str], *, one: bool = Fal
 def mirrored(match: Match, predicate: str | None) -> Match:
     """The same question in the other direction."""
     return Match(match.object, predicate, match.subject, *match[3:])
+
+
+def covering(match: Match, aliases: Aliases) -> list[Match]:
+    """Finds at least what `spelled_out` does. Where several of its names have many aliases, it asks by one alone."""
+    if aliases.empty:
+        return [match]
+    subjects, predicates, objects = counts = [len(aliases.members(key)) if key else 1 for key in match[:3]]
+    if subjects * predicates * objects > max(_MOST_SPELLINGS, *counts):
+        match = match._replace(
+            predicate=match.predicate if predicates == 1 else None,
+            object=None if match.subject and objects > 1 else match.object,
+            sweeping=False,
+        )
+    return spelled_out(match, aliases)
 
 
 def spelled_out(match: Match, aliases: Aliases) -> list[Match]:

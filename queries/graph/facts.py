@@ -1,7 +1,7 @@
 """Finds the facts that a reader sees: from stored edges where those are its answer, else from claims."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from whilom.engine.model import audiences, scopes, values
@@ -10,7 +10,7 @@ from whilom.engine.model.scopes import SHARED
 from whilom.engine.model.times import OPEN, UNKNOWN
 from whilom.engine.ports.store import Reader
 from whilom.engine.timeline import declared, rules, statements
-from whilom.engine.timeline.slots import Slot, Slots, mirrored, spelled_out
+from whilom.engine.timeline.slots import Slot, Slots, covering, mirrored, spelled_out
 from whilom.engine.timeline.spelling import OwnSpelling
 from whilom.engine.timeline.visibility import PLAIN, Aliases, Visibility
 from whilom.queries.graph import directions
@@ -95,7 +95,7 @@ class Finder:
         if self.mixed:
             return self.widened(match._replace(predicate=None) for match in matches)
         if not self._declared or self.from_claims or self.sifts or self.tx.head().has_aliases:
-            return self.widened(matches)
+            return self.widened(matches, covering)
         # Only edges will be read, and none is kept under a predicate's other names.
         kept_as = self._aliases.declared.canonical
         return [
@@ -137,12 +137,14 @@ class Finder:
         if self.links:
             self._aliases.learn(_keys(matches))
             matches = [*matches, *(mirrored(match, other) for match in matches if (other := self._opposite(match)))]
-        asked = self.widened((match._replace(predicate=None) for match in matches) if self.mixed else matches)
+        asked = self.widened((match._replace(predicate=None) for match in matches) if self.mixed else matches, covering)
         found = {claim.seq: claim for claims in self.tx.claims(asked) for claim in claims}
         shown = [claim for _, claim in sorted(found.items()) if self.visibility.shows(claim)]
         return self.fitting(matches, shown)
 
-    def widened(self, matches: Iterable[Match]) -> list[Match]:
+    def widened(
+        self, matches: Iterable[Match], spell: Callable[[Match, Aliases], list[Match]] = spelled_out
+    ) -> list[Match]:
         """Expands `matches` to each alias and each scope that the reader sees."""
         matches = list(matches)
         self._aliases.learn(_keys(matches))
@@ -150,7 +152,7 @@ class Finder:
             dict.fromkeys(
                 spelling._replace(scope=scope)
                 for match in matches
-                for spelling in spelled_out(match, self._aliases)
+                for spelling in spell(match, self._aliases)
                 for scope in self._scopes or [None]
             )
         )
@@ -165,12 +167,12 @@ class Finder:
             aliases = self.slots.aliases(vantage)
             if vantage not in wanted:
                 aliases.learn(_keys(matches))
-                wanted[vantage] = {spelling[:3] for match in matches for spelling in spelled_out(match, aliases)}
+                wanted[vantage] = {tuple(key and aliases.canonical(key) for key in match[:3]) for match in matches}
             for subject, predicate, value in shapes:
                 keys = (
-                    row.subject_key if subject else None,
-                    row.predicate_key if predicate else None,
-                    row.object_key if value else None,
+                    aliases.canonical(row.subject_key) if subject else None,
+                    aliases.canonical(row.predicate_key) if predicate else None,
+                    aliases.canonical(row.object_key) if value else None,
                 )
                 if keys in wanted[vantage]:
                     fitting.append(row)
@@ -257,7 +259,7 @@ class Finder:
         claims = self._counted(asked)
         if any(match.object is not None for match in asked):
             pairs = {Match(c.subject_key, None if self.mixed else c.predicate_key) for c in claims}
-            claims = self._counted(self.widened(pairs))
+            claims = self._counted(self.widened(pairs, covering))
         return self.slots.sorted_into_slots(claims)
 
     def _crossing_slots(self, asked: Sequence[Match]) -> dict[Slot, list[Record]]:
