@@ -23,6 +23,9 @@ from whilom.engine.model.errors import UnavailableError
 from whilom.engine.model.records import Record
 from whilom.engine.ports.store import Store, T, Writer
 
+SHORT_TEXT = 50_000
+"""The most characters in a short write. Searching more for secrets would hold up the others' answers."""
+
 _MOST_WRITES = 64
 _LONGEST = 0.25
 """In seconds. A transaction that has run this long takes on no more writes, so that those it has are answered."""

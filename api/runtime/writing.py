@@ -18,7 +18,7 @@ from whilom.engine.timeline.spelling import OwnSpelling
 from whilom.engine.timeline.visibility import PLAIN, Visibility
 from whilom.queries.graph import effects
 from whilom.runtime.connection import Connection
-from whilom.runtime.shared_commits import Short
+from whilom.runtime.shared_commits import SHORT_TEXT, Short
 
 _MOST_NAMES = 100_000
 _FEW_DRAFTS = 20
@@ -44,6 +44,7 @@ class _UsedNames:
     def __init__(self, connection: Connection) -> None:
         self._hashes: set[int] = set()
         self.sieve = Sieve()
+        """For the names that are new."""
 
     def among(self, view: scopes.View, keys: Iterable[str]) -> set[str]:
         own = hash(view)
@@ -71,10 +72,15 @@ def commit(
     """Stores the drafts in one transaction. Those whose ids are `queued` are also queued for extraction."""
     used = connection.cache(_UsedNames)
     work = partial(_stored, drafted, queued, used)
-    is_short = len(drafted) <= _FEW_DRAFTS and all(draft.kind in _SHORT_KINDS for draft in drafted)
-    committed = connection.write(caller, action, Short(work, drafted) if is_short else work)
+    committed = connection.write(caller, action, Short(work, drafted) if _are_short(drafted) else work)
     used.note(caller.view, committed.written)
     return committed
+
+
+def _are_short(drafted: Sequence[records.Record]) -> bool:
+    """A retraction or an alias may rebuild any number of slots."""
+    is_plain = len(drafted) <= _FEW_DRAFTS and all(draft.kind in _SHORT_KINDS for draft in drafted)
+    return is_plain and sum(len(draft.text or "") for draft in drafted) <= SHORT_TEXT
 
 
 def _stored(drafted: Sequence[records.Record], queued: Collection[str], used: _UsedNames, ledger: Ledger) -> Committed:

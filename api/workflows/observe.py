@@ -23,7 +23,7 @@ from whilom.engine.privacy.suppression import keyed
 from whilom.engine.timeline.visibility import Visibility
 from whilom.queries.retention import summaries
 from whilom.runtime.connection import Connection
-from whilom.runtime.shared_commits import Short
+from whilom.runtime.shared_commits import SHORT_TEXT, Short
 from whilom.workflows.context.echoes import Echoes, Recalled
 from whilom.workflows.context.lineage import telling
 from whilom.workflows.context.results import Observed
@@ -59,7 +59,7 @@ def template(blank: Record, at: Time | None = None) -> Record:
 
 def observe(connection: Connection, caller: Caller, exchange: Exchange, extract: bool | Literal["later"]) -> Observed:
     storing = partial(_store, exchange, queues=extract is not False)
-    is_short = len(exchange.messages) <= _FEW_MESSAGES
+    is_short = len(exchange.messages) <= _FEW_MESSAGES and sum(len(m.text) for m in exchange.messages) <= SHORT_TEXT
     stored, repeated, left_out, waiting = connection.write(caller, "observe", Short(storing) if is_short else storing)
     extraction = extracted(connection, caller, waiting, later=extract == "later")
     notes = [f"Stored {wording.counted(len(stored), 'new message')}, and had seen {repeated:,} before."]

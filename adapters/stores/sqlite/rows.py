@@ -32,6 +32,7 @@ _WANTED = "(SELECT value FROM json_each(:wanted))"
 _FLAGS = [position for position, default in enumerate(Head()) if isinstance(default, bool)]
 
 _NAMES = "SELECT key, spelling, seq, trusted, varied FROM names WHERE tenant = :tenant"
+_NAME, _FEW_NAMES = f"{_NAMES} AND key = :key", 4
 _GET_TENANT = f"SELECT id, {_HEAD} FROM tenants WHERE name = ?"
 _ADD_TENANT = f"INSERT INTO tenants (name, {_HEAD}) VALUES (?, {_marks(Head._fields)}) RETURNING id, {_HEAD}"
 _PUT_TENANT = f"UPDATE tenants SET ({_HEAD}) = ({_marks(Head._fields)}) WHERE id = ?"
@@ -179,6 +180,9 @@ class Rows:
         return rows
 
     def names(self, keys: Collection[str]) -> dict[str, Name]:
+        # For a claim's few, a list would take longer to build than they do to find.
+        if 0 < len(keys) <= _FEW_NAMES:
+            return {row[0]: _name(row) for row in self._db.executemany(_NAME, [(self._tenant, key) for key in keys])}
         bindings = {"tenant": self._tenant, "wanted": json.dumps(list(keys))}
         return {row[0]: _name(row) for row in self._db.execute(f"{_NAMES} AND key IN {_WANTED}", bindings)}
 

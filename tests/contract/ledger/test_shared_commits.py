@@ -92,6 +92,15 @@ def test_waiting_writes_commit_together_and_each_is_audited_as_its_own(mem, tran
     assert logged == [(user, (report.id,)) for (user, _), report in zip(moves, reports, strict=True)]
 
 
+def test_a_long_write_does_not_join_the_short_ones(make_place):
+    mem = make_place("sqlite").open(embedder=None)
+    note = mem.note("Hello.")
+    with held(mem), ThreadPoolExecutor(2) as pool, pytest.MonkeyPatch.context() as patch:
+        patch.setattr(mem._connection.store, "timeout", 0)
+        for call in (lambda: mem.retract(note.id), lambda: mem.note("long " * 20_000)):
+            assert "Another writer" in str(pool.submit(call).exception(PATIENCE / 2))
+
+
 def test_a_failure_stores_nothing_of_its_own_and_fails_no_other(mem):
     moving(mem, "cy", "Rome", trust="verified")()
     served = Pool(mem).memory(Grant.of(mem.tenant, roles=["write"], scope={"user": "cy"}))
