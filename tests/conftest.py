@@ -22,7 +22,7 @@ gc.set_threshold(50_000, 20, 20)
 # The first scans all tenants, so it goes while Neo4j is small. The rest would leave one worker running long alone.
 FIRST = ["test_against_neo4j", "test_real_data", "test_large_erasures"]
 # Together, so that only one worker starts a second Neo4j.
-FIRST += ["test_erased_bytes", "test_copies", "test_neo4j_faults"]
+FIRST += ["test_erased_bytes", "test_migrations", "test_copies", "test_neo4j_faults"]
 
 
 def pytest_collection_modifyitems(items):

@@ -15,6 +15,7 @@ import whilom
 from whilom.cli import overview
 from whilom.cli.command_table import Commands
 from whilom.cli.commands import reads
+from whilom.cli.render import upgrading
 from whilom.cli.render.output import printable
 
 # The modules with commands. `overview.GROUPS` gives each command its place in the help.
@@ -62,7 +63,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         top.print_help()
         return 0
     try:
-        status: int = args.run(args) or 0
+        with upgrading.shown():
+            status: int = args.run(args) or 0
         sys.stdout.flush()
         return status
     except whilom.WhilomError as error:

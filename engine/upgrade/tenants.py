@@ -45,6 +45,7 @@ def _merge_names(store: Store, tenant: str) -> None:
 
     after, moves = store.write(tenant, partial(rekey, 0))
     while after:
+        logging.getLogger("whilom.upgrade").info("Upgrading the store: names, record %d.", after)
         after, more = store.write(tenant, partial(rekey, after))
         moves |= more
     waiting = iter(sorted(moves))
@@ -59,7 +60,7 @@ def _reindex_page(after: int, tx: Writer) -> int | None:
     """
     if tx.head().format >= FORMAT or not (page := tx.records("all", after=after, limit=scanning.PAGE)):
         return None
-    logging.getLogger("whilom").info("Upgrading the store: record %d of %d.", page[-1].seq, tx.head().seq)
+    logging.getLogger("whilom.upgrade").info("Upgrading the store: record %d of %d.", page[-1].seq, tx.head().seq)
     tx.reindex(page)
     Spelling(tx).adopt(tx, page)
     _fold_foreign_spellings(tx, [record for record in page if record.kind == "stub"])

@@ -66,7 +66,7 @@ def _make_indexes(session: neo4j.Session) -> None:
     pause = 0.05
     while filled := session.run(f"{_OURS} AND state = 'POPULATING' RETURN populationPercent").value():
         if pause >= 1:
-            logging.getLogger("whilom").info("Upgrading the store: indexes, %d%%.", min(filled))
+            logging.getLogger("whilom.upgrade").info("Upgrading the store: indexes, %d%%.", min(filled))
         time.sleep(pause)
         pause = min(2 * pause, 2)
     # This raises if one has failed.

@@ -48,6 +48,6 @@ def run(db: apsw.Connection) -> None:
         step for version in range(max(1, db.execute("PRAGMA user_version").get), FORMAT) for step in _STEPS[version]
     ]
     for number, step in enumerate(steps, 1):
-        logging.getLogger("whilom").info("Upgrading the store: tables, step %d of %d.", number, len(steps))
+        logging.getLogger("whilom.upgrade").info("Upgrading the store: tables, step %d of %d.", number, len(steps))
         db.execute(step)
     db.execute(f"PRAGMA user_version = {FORMAT}")
