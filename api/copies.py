@@ -1,11 +1,14 @@
 """Copies and backups of whole stores."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
+from whilom.engine.bookkeeping import departures
+from whilom.engine.erasure import left_behind
 from whilom.engine.ledger.ledger import Caller
 from whilom.engine.model import drafts, limits, names
 from whilom.engine.model.errors import FileError, InputError, NotFoundError, shown
@@ -13,6 +16,7 @@ from whilom.engine.model.scopes import View
 from whilom.engine.ports.store import Store
 from whilom.engine.transfer import copying
 from whilom.engine.transfer.copying import CopyReport
+from whilom.engine.transfer.moving import Move
 from whilom.memory.memory import Memory
 from whilom.runtime import arguments
 from whilom.runtime.arguments import Progress
@@ -29,11 +33,16 @@ def copy(
     tenants: Iterable[str] | None = None,
     auth: Auth = None,
     target_auth: Auth = None,
+    move: bool = False,
     actor: str | None = None,
     progress: Progress | None = None,
 ) -> list[CopyReport]:
-    """Copies every tenant, or `tenants`, into a store that doesn't have them. A `Memory` stands for its store."""
-    return _copy("copy", source, target, tenants, auth, target_auth, actor, progress)
+    """Copies every tenant, or `tenants`, into a store that doesn't have them. A `Memory` stands for its store.
+
+    With `move`, it also takes what is written meanwhile, and the source then refuses every call on those tenants.
+    """
+    arguments.flags(move=move)
+    return _copy("move" if move else "copy", source, target, tenants, auth, target_auth, actor, progress)
 
 
 def backup(
@@ -66,7 +75,7 @@ def backup(
 
 
 def _copy(
-    action: str,
+    action: Literal["copy", "move", "backup"],
     source: Location | Memory,
     target: Location | Memory,
     tenants: Iterable[str] | None,
@@ -89,24 +98,46 @@ def _copy(
         origin = store_of(source, auth, create=False)
         wanted = _tenants(origin, tenants)
         destination = store_of(target, target_auth, create=True)
-        for tenant in wanted:
-            copying.check_free(destination, tenant)
         report_progress = arguments.progress(progress)
         handle = Handle.of(source) if isinstance(source, Memory) else None
         own, clock = (handle.caller.actor, handle.connection.time) if handle else (None, None)
-        reports = []
-        for tenant in wanted:
-            # Logged first, so that the copy's chain is the same as the original's.
-            connection = Connection(origin, tenant, clock)
-            connection.write(Caller(tenant, View(), checked_actor(actor) or own), action, lambda ledger: None)
-            reports.append(copying.copy(origin, destination, tenant, partial(report_progress, tenant)))
+        can_vouch, erasures = left_behind.can_vouch(destination), {}
+
+        def announce(tenant: str) -> None:
+            """It is logged first, so that the copy's chain is the same as the original's."""
+            # A plain copy is the way back from a move whose target was lost.
+            if action != "copy" or not departures.is_fenced(origin.read(tenant, lambda tx: tx.head())):
+                caller = Caller(tenant, View(), checked_actor(actor) or own)
+                logged = "copy" if action == "move" else action
+                Connection(origin, tenant, clock).write(caller, logged, lambda ledger: None)
+            if can_vouch:
+                erasures[tenant] = origin.read(tenant, left_behind.so_far)
+
+        if action == "move":
+            reports = Move(origin, destination, announce, report_progress).run(wanted, is_whole=tenants is None)
+        else:
+            reports = _one_by_one(origin, destination, wanted, announce, report_progress)
+        for tenant, earlier in erasures.items():
+            destination.write(tenant, partial(left_behind.vouch, earlier))
         # Starting an interrupted copy again deletes its first attempt.
         destination.scrub(5)
         return reports
 
 
+def _one_by_one(
+    source: Store, target: Store, tenants: list[str], announce: Callable[[str], None], progress: Progress
+) -> list[CopyReport]:
+    for tenant in tenants:
+        copying.check_free(target, tenant)
+    reports = []
+    for tenant in tenants:
+        announce(tenant)
+        reports.append(copying.copy(source, target, tenant, partial(progress, tenant)))
+    return reports
+
+
 def _tenants(store: Store, tenants: Iterable[str] | None) -> list[str]:
-    held = store.tenants()
+    held = [tenant for tenant in store.tenants() if tenant != departures.NEWCOMERS]
     if tenants is None:
         return held
     listed = drafts.several(tenants, "tenants", limits.BATCH_WRITES)

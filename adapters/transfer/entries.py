@@ -6,7 +6,7 @@ from collections.abc import Callable
 from datetime import date, datetime
 from typing import Any, get_args
 
-from whilom.engine.bookkeeping import shelves
+from whilom.engine.bookkeeping import departures, shelves
 from whilom.engine.model import audiences, drafts, limits, names, quotes, scopes, times, trust, values, words
 from whilom.engine.model.errors import FileError, InputError, shown
 from whilom.engine.model.kinds import TABLE, Kind
@@ -82,7 +82,7 @@ def _header(head: Head, tenant: str, now: int) -> Entry:
         "last_seq": head.seq,
         "last_recorded_at": time_text(head.recorded_at),
         "secret": head.secret or None,
-        "settings": head.settings,
+        "settings": departures.without(head).settings,
         "audit_seq": head.audit_seq,
         "audit_hash": head.audit_hash or None,
         "audit_days": head.audit_days or None,

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any, Protocol, TypeVar, cast
 
-from whilom.engine.bookkeeping import audit, revisions
+from whilom.engine.bookkeeping import audit, departures, revisions
 from whilom.engine.bookkeeping.audit import Event
 from whilom.engine.bookkeeping.disclosures import event_sizes, served
 from whilom.engine.bookkeeping.revisions import Mark, Touched
@@ -229,6 +229,7 @@ class Connection:
         def transaction(tx: Writer) -> tuple[T, _News]:
             clock = self.now()
             self._usable(tx.head(), clock)
+            tx = departures.watched(tx)
             watched = revisions.Watched(tx)
             metered = cast(Writer, Metered(cast(Writer, watched), clock))
             ledger = Ledger(metered, caller, clock, write_filter=self.write_filter(), guard=guard() if guard else None)
@@ -238,6 +239,8 @@ class Connection:
             audit.append(tx, [Event(ledger.now, caller.actor, action, ledger.written, disclosed, ledger.detail)])
             return result, self._news(tx)
 
+        if not self._exists:
+            departures.check_newcomer(self.store, self.tenant)
         if isinstance(work, Short) and self.store.timeout is not None:
             result, news = self._upgraded(lambda _, it: self._commits.write(it, work.drafts), transaction)
         else:
@@ -247,7 +250,7 @@ class Connection:
 
     def write_unlogged(self, work: Callable[[Writer], T]) -> T:
         """For bookkeeping, such as a lease or a count. It changes no record, so it gets no entry in the audit log."""
-        return self.store.write(self.tenant, work)
+        return self.store.write(self.tenant, lambda tx: work(departures.watched(tx)))
 
     def write_filter(self) -> SuppressingFilter:
         return SuppressingFilter(detector(), self._suppressed)
@@ -275,6 +278,7 @@ class Connection:
     def _usable(self, head: Head, clock: int) -> Head:
         if head.copying:
             raise StoreError("A copy into this tenant has not finished. Wait for it, or run the copy again.")
+        departures.check(head)
         if head.format < FORMAT:
             raise _EarlierFormat
         if head.recorded_at > clock + times.DAY and not self._warned:

@@ -38,6 +38,10 @@ UNSEEN = _register("unseen")
 OBSERVED = _register("observed")
 """Keyed hashes of each session's messages, so that a chat loop can't store one again after it was erased."""
 
+JOURNAL = Shelf("journal")
+"""What has changed during a move, and is still to be copied. It stays behind."""
+LEFT_BEHIND = Shelf("left_behind")
+"""The receipts whose text never reached this database, which is true of no other that the tenant is copied to."""
 REVISIONS = Shelf("revisions")
 """What changed lately, for the caches of processes that have this store open. It stays behind in a copy."""
 CENSUS = Shelf("census")
@@ -51,3 +55,5 @@ SERVED = Shelf("served")
 """Which entries of the audit log served each record."""
 INDEXES = (RESTRICTED, SERVED)
 """A copy has these too. An archive doesn't, and its import makes them again."""
+
+COPIED = (*ALL, *INDEXES)

@@ -91,7 +91,7 @@ class OwnSpelling:
             return edges
         keys = {key for edge in edges for key in (edge.subject_key, edge.predicate_key, edge.object_key)}
         own = self._own(self._tx.names({key for key in keys if key.startswith((names.ENTITY, names.PREDICATE))}))
-        return [_respelt(edge, own) for edge in edges] if own else edges
+        return [respelt(edge, own) for edge in edges] if own else edges
 
     def _own(self, stored: Mapping[str, Name]) -> dict[str, str]:
         """The view's spellings, for the names where they may differ from the tenant's."""
@@ -105,7 +105,7 @@ class OwnSpelling:
         return {key: found[key].spelling if key in found else names.fold(name.spelling) for key, name in hidden.items()}
 
 
-def _respelt(edge: Edge, spellings: Mapping[str, str]) -> Edge:
+def respelt(edge: Edge, spellings: Mapping[str, str]) -> Edge:
     return edge._replace(
         subject=spellings.get(edge.subject_key, edge.subject),
         predicate=spellings.get(edge.predicate_key, edge.predicate),

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import islice
 from operator import methodcaller
 
-from whilom.engine.bookkeeping import audit, shelves
+from whilom.engine.bookkeeping import audit, departures, shelves
 from whilom.engine.model.errors import InputError, StoreError, shown
 from whilom.engine.model.records import Head, Name, Record, new_id
 from whilom.engine.model.results import Result
@@ -45,6 +45,7 @@ class Arrival:
                 raise InputError("The target was written to as the copy began. Copy into a store that is not in use.")
             tx.put_head(self._mark)
 
+        departures.check_newcomer(self._store, self._tenant)
         self._store.write(self._tenant, mark)
         self._clear()
 
@@ -69,7 +70,7 @@ def copy(source: Store, target: Store, tenant: str, progress: Callable[[int, int
     arrival = Arrival(target, tenant)
     # The read may be run again, so the mark stays until it has succeeded.
     head, report = source.read(tenant, lambda tx: (tx.head(), _copy_rows(tx, arrival, tenant, progress)))
-    arrival.write(lambda tx: tx.put_head(head))
+    arrival.write(lambda tx: tx.put_head(departures.without(head)))
     return report
 
 
@@ -85,7 +86,7 @@ def _copy_rows(source: Reader, arrival: Arrival, tenant: str, progress: Callable
     for edges in scanning.edge_pages(source):
         write(methodcaller("swap_edges", (), edges))
         facts += len(edges)
-    for shelf in (*shelves.ALL, *shelves.INDEXES):
+    for shelf in shelves.COPIED:
         items = scanning.items(source, shelf)
         while some := dict(islice(items, scanning.PAGE)):
             write(methodcaller("put_items", shelf, some))
@@ -108,7 +109,7 @@ def _clear_some(tx: Writer) -> bool:
         # A name comes back with any later record of the new copy that has it.
         tx.put_names((), drop={key for record in records for key in record.names()})
     else:
-        held = {shelf: tx.items(shelf, limit=scanning.PAGE) for shelf in (*shelves.ALL, *shelves.INDEXES)}
+        held = {shelf: tx.items(shelf, limit=scanning.PAGE) for shelf in shelves.COPIED}
         for shelf, items in held.items():
             tx.put_items(shelf, dict.fromkeys(items))
         return any(held.values())

@@ -260,7 +260,13 @@ class Neo4jStore:
         return sorted(self._retried(lambda session: session.run(cypher).value(), neo4j.READ_ACCESS))
 
     def scrub(self, wait: float | None) -> Scrub:
+        # No setting or procedure clears deleted text from the string store, the range indexes or Lucene's files.
         return "logical"
+
+    def is_unused(self) -> bool:
+        # Neo4j never forgets a property's name, and every tenant has this one.
+        cypher = "CALL db.propertyKeys() YIELD propertyKey WHERE propertyKey = 'audit_hash' RETURN 1"
+        return not self._retried(lambda session: session.run(cypher).value())
 
     def close(self) -> None:
         self._closed = True

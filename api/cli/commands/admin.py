@@ -18,6 +18,7 @@ def register(commands: Commands) -> None:
 
     command = commands.add("copy", _copy, "copy every tenant, or --tenant, into another store", view=False)
     command.add_argument("target", help="a SQLite file or a neo4j:// URI (WHILOM_TARGET_NEO4J_PASSWORD, if it differs)")
+    command.add_argument("--move", action="store_true", help="catch up with the writers, and then close the source")
     command = commands.add("backup", _backup, "copy every tenant, or --tenant, into a new SQLite file", view=False)
     command.add_argument("target", metavar="file")
 
@@ -58,7 +59,12 @@ def _check(args: Namespace) -> int:
 def _copy(args: Namespace) -> None:
     password = os.environ.get("WHILOM_TARGET_NEO4J_PASSWORD")
     auth = (os.environ.get("WHILOM_TARGET_NEO4J_USER") or "neo4j", password) if password else None
-    _copied(args, partial(whilom.copy, target_auth=auth))
+    _copied(args, partial(whilom.copy, target_auth=auth, move=args.move))
+    if args.move:
+        output.remark(
+            "Moved. Point every program at the new store, since the old one now refuses them. "
+            "Erased text can stay in the old one's files and backups until you destroy them."
+        )
 
 
 def _backup(args: Namespace) -> None:

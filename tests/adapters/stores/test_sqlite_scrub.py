@@ -103,7 +103,7 @@ def test_a_large_erasure_makes_the_word_index_anew_and_the_next_does_not(path, s
     monkeypatch.setattr(scrubbing, "_MANY_ROWS", 50)
     with whilom.open(path, embedder=None) as mem:
         with mem.batch() as batch:
-            (last, last_id), *told = (tell(batch, random.Random(seed)) for seed in range(300))
+            (_, last_id), *told = (tell(batch, random.Random(seed)) for seed in range(300))
         assert mem.erase(records=[id for _, id in told[:100]], scrub=False).scrub == "pending"
     with whilom.open(path, embedder=None) as mem:
         assert (mem.scrub(), mem.erase(records=[last_id]).scrub) == ("done", "done")

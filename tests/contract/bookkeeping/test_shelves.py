@@ -14,7 +14,7 @@ from whilom.engine.transfer.copying import Arrival
 ROOT = Path(__file__).parents[3]
 # They pass on a shelf that they were given, or that they take from the registry's list.
 GENERIC = {"engine/ports/scanning.py", *(f"engine/transfer/{name}.py" for name in ("archive", "copying", "restore"))}
-GENERIC.add("engine/bookkeeping/revisions.py")
+GENERIC |= {"engine/bookkeeping/revisions.py", "engine/bookkeeping/departures.py", "engine/transfer/mirroring.py"}
 REGISTERED = {f"shelves.{name}" for name, value in vars(shelves).items() if name.isupper() and value in shelves.ALL}
 
 
@@ -34,7 +34,8 @@ def test_the_source_uses_all_the_registered_shelves_and_no_other():
         if name != "engine/bookkeeping/shelves.py":
             used |= set(shelves_named(path.read_text(encoding="utf-8"))) - ({"shelf"} if name in GENERIC else set())
     assert used == REGISTERED | {
-        f"shelves.{name}" for name in ("REVISIONS", "CENSUS", "SEGMENTS", "RESTRICTED", "SERVED")
+        f"shelves.{name}"
+        for name in ("REVISIONS", "CENSUS", "SEGMENTS", "RESTRICTED", "SERVED", "JOURNAL", "LEFT_BEHIND")
     }
 
 
