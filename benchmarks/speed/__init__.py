@@ -11,6 +11,7 @@ _MANY = (
     "many.users",
     "many.users_100000",
     "many.cypher",
+    "many.restrictions",
 )
 _MANY_ON_NEO4J = (
     "many.users_on_neo4j",

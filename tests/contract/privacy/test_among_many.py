@@ -72,7 +72,8 @@ def test_a_users_write_costs_no_more_when_more_of_their_namesakes_are_restricted
     assert cost(16) < 2 * cost(4)
 
 
-def test_calling_oneself_user_lays_no_claim_to_other_users_addresses(mem):
+def test_calling_oneself_user_lays_no_claim_to_other_users_addresses(make_place):
+    mem = make_place("sqlite").open(embedder=None)
     for number in range(2):
         join(mem, number)
     plan = mem.plan_erasure(subject="u0")
@@ -91,12 +92,12 @@ def test_verifying_in_a_scope_finds_what_is_left_there_and_an_altered_entry(mem)
     assert "audit log is broken" in mem.scoped(OWN).verify(receipt).problems[0]
 
 
-@pytest.mark.parametrize("days", [0, 1])
-def test_the_index_gives_the_recipients_that_the_whole_log_does(place, clock, monkeypatch, tmp_path, days):
+@pytest.mark.parametrize(("kind", "days"), [("sqlite", 0), ("sqlite", 1), ("neo4j", 1)])
+def test_the_index_gives_the_recipients_that_the_whole_log_does(make_place, clock, monkeypatch, tmp_path, kind, days):
     monkeypatch.setattr(served_index, "BATCH", 4)
     monkeypatch.setattr(served_index, "_MOST_LISTED", 3)
     monkeypatch.setattr(recipients, "_ENTRIES_PER_LOOKUP", 0)
-    mem, everyone = place.open(embedder=None, clock=clock), []
+    mem, everyone = make_place(kind).open(embedder=None, clock=clock), []
     for number in range(3):
         join(mem, number)
         mem.scoped(whilom.ANY).acting_as("analyst").facts()
