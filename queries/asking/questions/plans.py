@@ -250,6 +250,10 @@ class Weigher:
             return fit.strength
         if first is None:
             return 0 if word.part in ("relation", "main verb") else fit.strength
+        beside_it = {other.root for other in self._reading.words if other.phrase == first.phrase and other != first}
+        if word.root in beside_it and word.part in ("relation", "main verb"):
+            # "The manager of the account manager" says it twice, for two steps.
+            return 0
         if first.part == word.part == "relation":
             # "The manager of the manager" is two steps, and "the country of birth" one.
             is_one = fit.literal != move.fit.literal or first.root != word.root

@@ -117,6 +117,14 @@ def test_no_word_that_changes_the_answer_is_passed_over(embedder):
         assert all(answer.values == mem.ask(answer.query).values for answer in answers.values() if answer.values)
 
 
+def test_a_word_that_is_said_twice_is_two_steps():
+    with whilom.open(":memory:", embedder=None) as mem:
+        mem.set("Acme", "account manager", "Tomas")
+        mem.set("Tomas", "manager", "Noor")
+        forms = ("is the manager of Acme's account manager", "manages Acme's account manager", "manages Acme's account")
+        assert [mem.ask(f"Who {form}?").values for form in forms] == [("Noor",), ("Noor",), ("Tomas",)]
+
+
 def test_a_fact_that_ended_on_a_months_first_day_answers_for_that_month_alone_and_says_so():
     with _clinic(embedder=None) as mem:
         answer = mem.ask("Who treated Omar in March 2023?")
