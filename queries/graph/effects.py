@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from whilom.engine.ledger.ledger import Ledger
-from whilom.engine.model import trust
+from whilom.engine.model import trust, values
 from whilom.engine.model.records import Edge, Match, Record
 from whilom.engine.model.scopes import SHARED
 from whilom.engine.model.trust import STANDARD
@@ -51,14 +51,23 @@ def on_wider_facts(ledger: Ledger) -> Difference:
     for scope in {record.scope for record in bearing if ledger.view.sees(record.scope)} - {SHARED}:
         view = replace(ledger.view, scope=scope, any_of=frozenset(), everything=False)
         before, after = Finder(tx, Visibility(view, instead=instead)), Finder(tx, Visibility(view))
-        reach_all = after.links or any(record.kind != "claim" for record in bearing)
-        matches = [Match()] if reach_all else list({Match(claim.subject_key, claim.predicate_key) for claim in bearing})
+        matches = _within_reach(bearing, links=after.links)
         old, new = (
             {edge._replace(scope=scope) for edge in finder.facts(matches, turning=False) if edge.scope != scope}
             for finder in (before, after)
         )
         found.note(old - new, new - old)
     return found
+
+
+def _within_reach(records: Sequence[Record], *, links: bool) -> list[Match]:
+    """Matches for at least the facts that these records bear on. With `links`, a claim reaches past its own slot."""
+    if any(record.kind != "claim" for record in records):
+        return [Match()]
+    if not links:
+        return list({Match(claim.subject_key, claim.predicate_key) for claim in records})
+    named = {key for claim in records for key in claim.names() if values.is_entity(key)}
+    return [match for key in named for match in (Match(subject=key), Match(object=key))]
 
 
 def _as_before(written: Collection[Record], reached: Sequence[Record], now: int) -> dict[str, bool]:

@@ -85,6 +85,14 @@ def test_a_previewed_declaration_is_not_in_force(mem, operator):
     assert (mem.schema().declarations, len(mem.scoped(ANN).facts("Acme"))) == ({}, 2)
 
 
+def test_a_preview_has_the_shared_fact_that_a_set_in_the_other_direction_hides(local, client):
+    local.declare({"owner": {"inverse": "owns"}})
+    local.add("Acme", "owner", "Dana", valid_from="2020")
+    write = {"subject": "Dana", "predicate": "owns", "object": "Globex", "valid_from": "2022"}
+    preview = Caller(client, local, ANN)("preview", method="set", arguments=write)
+    assert ("+", "ann", "Acme", "Dana", "2022") in changes(preview)
+
+
 def test_a_mistaken_argument_is_named(local, client):
     response = Caller(client, local, whilom.ANY).send("preview", method="retract", arguments={"ids": "x"})
     assert "There is no argument 'ids'. Did you mean id?" in response.text
