@@ -33,7 +33,7 @@ async function verified() {
 
 const ids = (listed) =>
   listed.length > 0 &&
-  h("details", h("summary", counted(listed.length, "record")), h("pre", clipped(listed.join("\n"), 2_500)));
+  h("details", h("summary", counted(listed.length, "record")), h("pre.ids", clipped(listed.join("\n"), 2_500)));
 
 const FILTERS = ["actor", "action", "since", "until"];
 

@@ -80,7 +80,8 @@ export async function entity(params, view) {
     remember();
     fill(outcome);
     draw();
-    explain(stretch, opener);
+    // In a narrow window the panel is under the drawing, and has its height only once it is loaded.
+    explain(stretch, opener).then(() => matchMedia("(width < 62rem)").matches && reasons.scrollIntoView());
     focus(reasons);
     reasons.scrollIntoView({ block: "nearest" });
   }
@@ -98,7 +99,7 @@ export async function entity(params, view) {
     reasons.onkeydown = (event) => event.key === "Escape" && close();
     const body = h("div.stack");
     fill(reasons, h("div.spread", h("h2", "Why"), button("Close", close, "link")), body);
-    load(body, () => why(stretch, read(state.known ?? "") ?? undefined, written));
+    return load(body, () => why(stretch, read(state.known ?? "") ?? undefined, written));
   }
 
   function draw() {

@@ -119,7 +119,7 @@ function row(statement, count) {
       recordCard(
         record,
         echoes(statement),
-        !record.sources.length && !record.uri && h("p.hint", "It cites no source."),
+        record.kind === "claim" && !record.sources.length && !record.uri && h("p.hint", "It cites no source."),
       ),
       actions,
     ),
