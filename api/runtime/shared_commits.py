@@ -16,7 +16,7 @@ import weakref
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic, NamedTuple, cast
+from typing import Any, Generic, cast
 
 from whilom.engine.ledger.ledger import Ledger
 from whilom.engine.model.errors import UnavailableError
@@ -34,7 +34,8 @@ _RECHECK = 0.05
 _queues: "weakref.WeakSet[SharedCommits]" = weakref.WeakSet()
 
 
-class Short(NamedTuple, Generic[T]):
+@dataclass(slots=True)
+class Short(Generic[T]):
     """Marks a ledger's work as fit to share a commit: it is quick, and fills no cache that a rollback would spoil."""
 
     work: Callable[[Ledger], T]

@@ -161,6 +161,7 @@ class Rows:
         self._written.add(parts)
         if parts is None:
             self._windows.drop(None)
+            self._slots = {}
 
     def _each(self, cypher: str, rows: Sequence[object], parts: Parts = None) -> list[Any]:
         returned = []
@@ -413,7 +414,7 @@ class Rows:
         ]
         slots = [self._slots[id] for id in states] if states.keys() <= self._slots.keys() else None
         self._windows.drop(slots)
-        self._write("states", rows, slots and {scope or "" for _, _, scope in slots})
+        self._write("states", rows, None if slots is None else {scope for _, _, scope in slots})
 
     def delete_records(self, records: Collection[Record]) -> None:
         self._delete("Record:Claim:Alias", seek("n", "Record", id="row"), [record.id for record in records])
@@ -431,7 +432,7 @@ class Rows:
     def swap_edges(self, remove: Collection[Edge], add: Collection[Edge]) -> None:
         elements = list({element for edge in remove for element in self._elements.pop(edge)})
         self._windows.drop(slots := {slot_of(edge) for edge in (*remove, *add)})
-        scopes = {scope or "" for _, _, scope in slots}
+        scopes = {scope for _, _, scope in slots}
         self._write("old_facts", elements, scopes)
         self._writes.delete("dead_facts", elements)
         to_entities: list[object] = []

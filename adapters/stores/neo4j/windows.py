@@ -9,7 +9,7 @@ from whilom.engine.ports.store import T
 
 FEW_EDGES = 6
 
-SlotKey = tuple[str | None, str | None, str | None]
+SlotKey = tuple[str, str, str]
 """A subject, a predicate and a scope."""
 
 
@@ -40,7 +40,7 @@ def likely(drafts: Iterable[Record], last_write: int) -> list[Match]:
 
 
 def is_window(match: Match) -> bool:
-    is_slot = None not in _slot(match) and match.since != UNKNOWN
+    is_slot = all(_slot(match)) and match.since != UNKNOWN
     return is_slot and match == Match(*match[:5], limit=FEW_EDGES)
 
 
@@ -83,7 +83,7 @@ class Windows:
 
 
 def _slot(match: Match) -> SlotKey:
-    return match.subject, match.predicate, match.scope
+    return match.subject or "", match.predicate or "", match.scope or ""
 
 
 def _fits(row: Record | Edge, match: Match) -> bool:

@@ -3,13 +3,13 @@
 import threading
 import uuid
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from itertools import count
 
 import pytest
 from neo4j import Transaction, exceptions
 
 import whilom
+from support.locks import held
 from support.ticks import objects
 
 PATIENCE = 240
@@ -18,19 +18,6 @@ PATIENCE = 240
 @pytest.fixture
 def place(make_place):
     return make_place("neo4j")
-
-
-@contextmanager
-def held(mem):
-    """Another writer is in the middle of a transaction."""
-    locked, done = threading.Event(), threading.Event()
-    with ThreadPoolExecutor(1) as pool:
-        pool.submit(mem._connection.store.write, mem.tenant, lambda tx: locked.set() or done.wait(PATIENCE))
-        try:
-            assert locked.wait(PATIENCE)
-            yield
-        finally:
-            done.set()
 
 
 def test_a_writer_waits_for_a_busy_tenant_until_its_timeout_and_a_reader_not_at_all(place):

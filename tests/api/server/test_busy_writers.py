@@ -1,14 +1,13 @@
 """Reads are answered while more writers wait for the store than there are threads for them."""
 
 import asyncio
-import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 
 import httpx
 import pytest
 
 import whilom
+from support.locks import held
 from support.serving import bearer
 from whilom.access import create_token
 from whilom.runtime import threads
@@ -26,22 +25,10 @@ def mem(make_place):
     return mem
 
 
-@contextmanager
-def locked(mem):
-    begun, go_on = threading.Event(), threading.Event()
-    with ThreadPoolExecutor(1) as pool:
-        pool.submit(mem._connection.store.write, mem.tenant, lambda tx: begun.set() or go_on.wait(PATIENCE))
-        try:
-            assert begun.wait(PATIENCE)
-            yield
-        finally:
-            go_on.set()
-
-
 async def read_among_writers(mem, write, reads, *, threads_for_writers):
     """Each read once beforehand too, since an actor's first waits a moment for its note in the audit log."""
     expected = [await read() for read in reads]
-    with locked(mem):
+    with held(mem):
         writes = [asyncio.ensure_future(write(number)) for number in range(WRITERS)]
         async with asyncio.timeout(PATIENCE / 2):
             while len(mem._connection._commits._waiting) < threads_for_writers - 1:
