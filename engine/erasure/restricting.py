@@ -54,7 +54,7 @@ def lift(ledger: Ledger, request: Selection, subject: str) -> list[Restriction]:
 
 def in_force(tx: Reader, view: scopes.View) -> list[Restriction]:
     """Those that have all of the view's labels."""
-    return [_shown(record) for record in restriction.in_force(tx) if scopes.covers(record.scope, view.scope)]
+    return list(map(_shown, restriction.in_force(tx, view.scope)))
 
 
 def _shown(record: records.Record) -> Restriction:

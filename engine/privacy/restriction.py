@@ -13,6 +13,7 @@ from types import MappingProxyType
 from whilom.engine.bookkeeping import jobs
 from whilom.engine.model import names, scopes, words
 from whilom.engine.model.records import Record
+from whilom.engine.ports import scanning
 from whilom.engine.ports.store import Reader, Writer
 from whilom.engine.privacy import accounts, coverage, cuts, restriction_index, suppression
 from whilom.engine.privacy.coverage import Coverage, Effect, Terms
@@ -35,10 +36,12 @@ Surveyed = Mapping[Terms, Coverage]
 _NONE: Surveyed = MappingProxyType({})
 
 
-def in_force(tx: Reader) -> list[Record]:
+def in_force(tx: Reader, within: str = scopes.SHARED) -> list[Record]:
+    """Those that have all the labels of a scope."""
     if not tx.head().has_restrictions:
         return []
-    return list(filter(coverage.is_in_force, tx.records("kind", ["restriction"])))
+    held = tx.records("kind", ["restriction"], scopes=scanning.narrower(tx, within))
+    return [record for record in held if coverage.is_in_force(record) and scopes.covers(record.scope, within)]
 
 
 def with_users(restriction: Record, users: Collection[str]) -> Record:

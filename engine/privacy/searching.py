@@ -5,6 +5,7 @@ from itertools import product
 from typing import Literal
 
 from whilom.engine.model import names, scopes, words
+from whilom.engine.model.errors import InputError
 from whilom.engine.model.records import Record
 from whilom.engine.model.scopes import SHARED
 from whilom.engine.ports import scanning
@@ -41,6 +42,14 @@ def name_mark(key: str) -> str:
 def tie_mark(tie: str, key: str, user: str | None) -> str:
     """That of an alias, or a claim of an address or a number, for this name in this user's scope."""
     return f"{tie}|{key}|{'' if user is None else '=' + user}"
+
+
+def _can_be_a_label(name: str) -> bool:
+    """A name may have more bytes than a scope may."""
+    try:
+        return bool(scopes.encode({"user": name}))
+    except InputError:
+        return False
 
 
 def _longest_words(text: str) -> list[str]:
@@ -93,7 +102,7 @@ class Search:
 
     def of_user(self, label: str) -> list[Record]:
         """The records at home that have this `user` label. Only a change in who speaks there is watched for."""
-        if scopes.user(self.home) not in (None, label):
+        if scopes.user(self.home) not in (None, label) or not _can_be_a_label(label):
             return []
         found = self._within(scanning.labelled(self._tx, ("user", label)), self.home)
         self.watch([f"label|user={label}", *[VOICE] * bool(found)], self.home)

@@ -37,6 +37,7 @@ def costs(place, users):
         "plan": lambda: mem.plan_erasure(subject="user", scope=OWN),
         "plan a session": lambda: mem.plan_erasure(session="chat", scope=OWN),
         "restrict": lambda: mem.restrict("user", scope=OWN),
+        "restrictions": lambda: mem.scoped(OWN).restrictions(),
         "unrestrict": lambda: mem.unrestrict("user", scope=OWN),
         "erase": lambda: issued.append(mem.erase(subject="user", scope=OWN, scrub=False)),
         "verify": lambda: mem.verify(issued[0], subject="user", scope=OWN),
@@ -78,6 +79,12 @@ def test_calling_oneself_user_lays_no_claim_to_other_users_addresses(make_place)
         join(mem, number)
     plan = mem.plan_erasure(subject="u0")
     assert (plan.contacts, plan.possible, "box1" in plan.model_dump_json()) == (("box0@example.com",), (), False)
+
+
+def test_a_name_too_long_to_be_a_label_is_erased_too(make_place):
+    mem, name = make_place("sqlite").open(embedder=None), "\U00020000" * 1_000
+    own = mem.note("Hello.", author=name)
+    assert mem.erase(subject=name).records == (own.id,)
 
 
 def test_verifying_in_a_scope_finds_what_is_left_there_and_an_altered_entry(mem):
