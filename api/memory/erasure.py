@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple, Unpack
 
 from pydantic import ValidationError
 
-from whilom.engine.erasure import receipts, replay, requests
+from whilom.engine.erasure import left_behind, receipts, replay, requests
 from whilom.engine.erasure.results import ErasurePlan, PlanChangedError, Receipt, Verification
 from whilom.engine.ledger.ledger import Ledger
 from whilom.engine.model import drafts, limits, names, scopes
@@ -253,7 +253,13 @@ class Erasure(Viewpoint):
     def receipts(self) -> list[Receipt]:
         """Every receipt of this tenant, oldest first."""
         state = self._connection.store.scrub(None)
-        return [receipts.with_scrub(r, state) for r in self._read("receipts", lambda tx, now: receipts.every(tx))]
+
+        def every(tx: Reader, now: int) -> list[Receipt]:
+            issued = receipts.every(tx)
+            states = left_behind.scrubs(tx, [receipt.id for receipt in issued], state)
+            return [receipts.with_scrub(receipt, states[receipt.id]) for receipt in issued]
+
+        return self._read("receipts", every)
 
     def replay(self, issued: Receipt | Iterable[Receipt | Mapping[str, Any]]) -> list[Receipt]:
         """Repeats erasures, revocations and restrictions on a restored backup, oldest first."""

@@ -20,7 +20,7 @@ SCRUB_NOTES: dict[Scrub, str] = {
     "pending": "The records are gone from every answer, but their text may be in the store's files until a scrub "
     "succeeds. A long read or write, or a full disk, holds one up. Run `whilom scrub`.",
     "logical": "The erasure is logical: the records are gone from every answer, but the database's files and logs "
-    "can keep their text. To remove it, `whilom copy` into a fresh database and destroy this one.",
+    "can keep their text. To remove it, `whilom copy --move` into a new server, and destroy this one.",
 }
 
 _FIRST_FIELDS = {"id", "tenant", "at", "actor", "by", "narrowed", "mentions", "records", "suppressed", "audit_head"}

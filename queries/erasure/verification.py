@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from whilom.engine.bookkeeping import audit
-from whilom.engine.erasure import receipts, requests
+from whilom.engine.erasure import left_behind, receipts, requests
 from whilom.engine.erasure.results import Receipt, Verification
 from whilom.engine.model import scopes, times, words
 from whilom.engine.model.records import Edge, Match, Record
@@ -38,7 +38,9 @@ class _Left(NamedTuple):
 
 def verify(tx: Reader, receipt: Receipt, within: str, request: Selection | None, scrub: Scrub) -> Verification:
     """An erasure that was made from a scope is looked for only in what readers with the labels of `within` see."""
-    earlier, who = requests.left_open(tx, receipts.latest(tx, receipt)), None
+    latest = receipts.latest(tx, receipt)
+    scrub = left_behind.scrubs(tx, [latest.id], scrub, and_since=request is not None)[latest.id]
+    earlier, who = requests.left_open(tx, latest), None
     if request:
         choices = Choices(kept={*earlier.rejected, *earlier.undecided})
         who, _ = resolution.resolve(Search(tx, request.scope), request.values[0], choices, strict=False)
