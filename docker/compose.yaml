@@ -23,6 +23,9 @@ services:
       NEO4J_dbms_usage__report_enabled: "false"
       NEO4J_client_allow__telemetry: "false"
       NEO4J_server_memory_heap_max__size: 2g
+      # Erased text leaves the transaction logs when they are pruned. Only `whilom copy --move` clears the other files.
+      NEO4J_db_tx__log_rotation_retention__policy: keep_none
+      NEO4J_db_tx__log_rotation_size: 16MiB
     ports:
       - "127.0.0.1:7474:7474"
       - "127.0.0.1:7687:7687"

@@ -1,7 +1,7 @@
 import gc
 import os
 import uuid
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 import pytest
@@ -9,6 +9,7 @@ import pytest
 import whilom
 from support import neo4j_server
 from support.parts import unavailable
+from whilom.adapters.stores.neo4j.store import Neo4jStore
 from support.shell import Shell
 from support.ticks import Clock
 from whilom.adapters.models import hub
@@ -67,6 +68,8 @@ def own_machine():
     """Runs a new server that no other process uses, so a test may kill it."""
     try:
         with neo4j_server.machine(short_lived=True) as machine:
+            with closing(Neo4jStore(machine.server.uri, machine.server.auth, None, 60)) as store:
+                machine.began_unused = store.is_unused()
             yield machine
     except neo4j_server.NoServer as reason:
         unavailable(f"no second Neo4j: {reason}.")

@@ -63,7 +63,7 @@ def _copy(args: Namespace) -> None:
     if args.move:
         output.remark(
             "Moved. Point every program at the new store, since the old one now refuses them. "
-            "Erased text can stay in the old one's files and backups until you destroy them."
+            "It keeps its data, and can keep erased text, until you destroy its files and backups."
         )
 
 
