@@ -3,11 +3,14 @@
 import { h } from "./dom.js";
 import { badge, clipped, table } from "./parts.js";
 import { entityHref } from "./route.js";
+import { scopeTag, within } from "./scope.js";
 import { may } from "./session.js";
 import { short, span } from "./times.js";
-import { kindOf, labels, objectOf, told } from "./words.js";
+import { kindOf, objectOf, told } from "./words.js";
 
-export const entityLink = (name) => (may("read") ? h("a", { href: entityHref(name) }, h("bdi", name)) : h("bdi", name));
+/** With the `scope` of the fact that names it, the link leads to that scope's entity, and not to every user's. */
+export const entityLink = (name, scope = {}) =>
+  may("read") ? h("a", { href: entityHref(name, within(scope)) }, h("bdi", name)) : h("bdi", name);
 
 /** What is out of the ordinary about a fact or a record. */
 export function marks(item) {
@@ -16,7 +19,7 @@ export function marks(item) {
     item.withdrawn_at && badge(`withdrawn ${short(item.withdrawn_at)}`, "bad"),
     item.trust === "verified" && badge("verified", "good"),
     item.trust === "untrusted" && badge("quarantined", "warn"),
-    labels(item.scope).map((label) => badge(label)),
+    scopeTag(item.scope),
   ];
 }
 
@@ -43,9 +46,9 @@ export function recordCard(record, ...more) {
 
 export function factTable(facts) {
   return table(["Subject", "Predicate", "Object", "Holds", "Notes"], facts, (fact) => [
-    entityLink(fact.subject),
+    entityLink(fact.subject, fact.scope),
     fact.predicate,
-    fact.object_type === "entity" ? entityLink(fact.object) : clipped(objectOf(fact), 200),
+    fact.object_type === "entity" ? entityLink(fact.object, fact.scope) : clipped(objectOf(fact), 200),
     h("span.time", span(fact)),
     h("span.tags", marks(fact), fact.statement && clipped(fact.statement, 200)),
   ]);

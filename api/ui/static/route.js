@@ -39,9 +39,9 @@ export function href(view, params = {}) {
 }
 
 /** Another view of an entity, at the same two times. */
-export function entityHref(entity, view = "graph") {
+export function entityHref(entity, more = {}) {
   const { at, known } = current().params;
-  return href(view, { entity, at, known });
+  return href("graph", { entity, at, known, ...more });
 }
 
 export function go(view, params) {

@@ -1,20 +1,26 @@
-// The box that finds an entity.
+// The box that finds an entity or a user.
 
 import { call } from "./api.js";
 import { debounced, fill, h } from "./dom.js";
 import { UNKEPT } from "./parts.js";
 import { current, go } from "./route.js";
-import { scope } from "./scope.js";
+import { scope, scopeHref, scopeName } from "./scope.js";
 
 export function searchBox() {
-  let names = [];
+  let listed = [];
   let active = -1;
   const options = h("ul.options", { id: "found", role: "listbox", "aria-label": "Entities", hidden: true });
   const input = h("input", {
-    ...{ type: "search", role: "combobox", placeholder: "Find an entity", "aria-label": "Find an entity", ...UNKEPT },
+    ...{
+      type: "search",
+      role: "combobox",
+      placeholder: "Find an entity or a user",
+      "aria-label": "Find an entity",
+      ...UNKEPT,
+    },
     ...{ "aria-controls": "found", "aria-expanded": "false", "aria-autocomplete": "list", "aria-keyshortcuts": "/" },
     oninput: () => {
-      names = [];
+      listed = [];
       searchSoon();
     },
     onblur: () => show([]),
@@ -23,19 +29,23 @@ export function searchBox() {
   const searchSoon = debounced(search, 150);
 
   function show(found, remark) {
-    names = found;
+    listed = found;
     // A click would take the focus, and so close the list, before it landed.
-    const option = (name, index) =>
-      h("li", { id: `found-${index}`, role: "option", onmousedown: (event) => open(name, event) }, h("bdi", name));
-    fill(options, names.map(option), remark && h("li.hint", { role: "status" }, remark));
-    options.hidden = !names.length && !remark;
+    const option = (one, index) =>
+      h(
+        "li",
+        { id: `found-${index}`, role: "option", onmousedown: (event) => open(one, event) },
+        one.entity ? h("bdi", one.entity) : [h("span.hint", "Conversations of "), h("bdi", scopeName(one.scope))],
+      );
+    fill(options, listed.map(option), remark && h("li.hint", { role: "status" }, remark));
+    options.hidden = !listed.length && !remark;
     input.setAttribute("aria-expanded", String(!options.hidden));
-    activate(names.length ? 0 : -1);
+    activate(listed.length ? 0 : -1);
   }
 
   function activate(index) {
     active = index;
-    names.forEach((name, at) => options.children[at].setAttribute("aria-selected", String(at === active)));
+    listed.forEach((one, at) => options.children[at].setAttribute("aria-selected", String(at === active)));
     input.setAttribute("aria-activedescendant", options.children[active]?.id ?? "");
   }
 
@@ -44,17 +54,20 @@ export function searchBox() {
     if (!text.trim()) return show([]);
     const wanted = () => input.value === text && document.activeElement === input;
     try {
-      const { items } = await call("entities", { search: text, limit: 12, scope: scope() });
-      if (wanted()) show(items, !items.length && "No entity has that in its name.");
+      const find = (what, limit) => call(what, { search: text, limit, scope: scope() });
+      const [entities, users] = await Promise.all([find("entities", 10), find("scopes", 4)]);
+      const found = [...entities.items.map((entity) => ({ entity })), ...users.items];
+      if (wanted()) show(found, !found.length && "No entity or user has that in its name.");
     } catch (error) {
       if (wanted()) show([], error.message);
     }
   }
 
-  function open(entity, event) {
+  function open({ entity, scope: labels }, event) {
     event.preventDefault();
     input.value = "";
     show([]);
+    if (!entity) return location.assign(scopeHref(labels));
     const { view, params } = current();
     const same = view === "graph" || view === "timeline";
     go(same ? view : "graph", same ? { entity, at: params.at, known: params.known } : { entity });
@@ -62,12 +75,12 @@ export function searchBox() {
 
   async function onkeydown(event) {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (step && names.length) {
+    if (step && listed.length) {
       event.preventDefault();
-      activate((active + step + names.length) % names.length);
+      activate((active + step + listed.length) % listed.length);
     } else if (event.key === "Enter" && !event.isComposing) {
-      if (!names.length) await search();
-      if (names.length) open(names[active], event);
+      if (!listed.length) await search();
+      if (listed.length) open(listed[active], event);
     } else if (event.key === "Escape") show([]);
   }
 

@@ -48,9 +48,13 @@ def test_a_new_store_is_filled_by_its_own_advice_and_a_view_survives_signing_in(
 
 def test_a_search_finds_a_name_that_no_address_keeps_after_an_erasure(memory, visitor):
     memory.add("Ben Ray Luján", "party", "Democrat")
+    memory.scoped(user="<i>dana</i>").remember("Good morning.")
     page = visitor.sign_in()
     seen = []
     page.on("framenavigated", lambda frame: seen.append(frame.url))
+    page.get_by_role("combobox", name="Find an entity").fill("dana")
+    page.get_by_role("option", name="Conversations of <i>dana</i>").click()
+    expect(page.get_by_text("Good morning.")).to_be_visible()
     page.get_by_role("combobox", name="Find an entity").fill("Ben Lujan")
     page.get_by_role("option", name="Ben Ray Luján").click()
     page.get_by_role("link", name="Plan an erasure").click()

@@ -165,7 +165,7 @@ function memory(item, conflict) {
     ...[signal.value, signal.weight, part(signal)].map((figure) => figure.toFixed(2)),
   ];
   const cited = [
-    item.fact && entityLink(item.fact.subject),
+    item.fact && entityLink(item.fact.subject, item.scope),
     item.fact ? span(item.fact) : item.at && short(item.at),
     item.about.length > 0 && ["about ", h("bdi", item.about.join(", "))],
     item.author && ["by ", h("bdi", item.author)],

@@ -3,17 +3,14 @@
 import { h } from "../dom.js";
 import { clipped, notice } from "../parts.js";
 import { marks } from "../records.js";
-import { current, href } from "../route.js";
+import { current, entityHref, href } from "../route.js";
 import { hueOf, isShared, scopeName, switchTo, within } from "../scope.js";
 import { span } from "../times.js";
 import { number, objectOf } from "../words.js";
 
 const OFFERED = 8;
 
-export function nameHref(entity, scope) {
-  const { at, known } = current().params;
-  return href("graph", { entity, at, known, ...within(scope) });
-}
+export const nameHref = (entity, scope) => entityHref(entity, within(scope));
 
 /** The subject's timeline, with this fact's reasons open. */
 export function factHref(fact) {

@@ -47,8 +47,8 @@ export async function why({ fact, state, by }, known_at, written) {
   return [
     h(
       "p.statement",
-      ...[entityLink(fact.subject), " ", h("span.predicate", fact.predicate), " "],
-      fact.object_type === "entity" ? entityLink(fact.object) : clipped(objectOf(fact), 200),
+      ...[entityLink(fact.subject, fact.scope), " ", h("span.predicate", fact.predicate), " "],
+      fact.object_type === "entity" ? entityLink(fact.object, fact.scope) : clipped(objectOf(fact), 200),
     ),
     h("div.tags", h("span.time", span(fact)), state !== "held" && badge(state, "bad"), marks(fact)),
     meaning && h("p.hint", meaning),
