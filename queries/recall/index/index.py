@@ -3,12 +3,13 @@
 Rows are only added, and an erased one is emptied where it stands. So one thread may change it while others search.
 """
 
+import json
 from array import array
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import accumulate, compress, pairwise
-from typing import Any, Generic, NamedTuple, TypeVar, get_args
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -27,7 +28,6 @@ Mask = NDArray[np.bool_]
 Floats = NDArray[np.float32]
 Slot = tuple[str, str, str]
 """A claim's scope, and the keys of its subject and predicate. Any other record has only its subject's."""
-Key = TypeVar("Key", bound=Hashable)
 
 KINDS: tuple[RecallKind, ...] = get_args(RecallKind)
 FACT, EPISODE, NOTE, PROCEDURE, UNSEARCHED = range(5)
@@ -80,8 +80,8 @@ class Segment(NamedTuple):
     """Each with its number of postings."""
     ids: list[str]
     """For each row."""
-    names: dict[str, list[Any]]
-    """For each of `NUMBERED`."""
+    names: dict[str, list[str]]
+    """For each of `NUMBERED`. A session and a slot are JSON lists that start with their scope."""
     aliases: list[tuple[str, str, int]]
     """The keys of two names, with the row of the alias that joins them."""
     links: list[tuple[int, str, bool]]
@@ -90,15 +90,15 @@ class Segment(NamedTuple):
     """`State.released`, by id."""
 
 
-class Numbering(Generic[Key]):
+class Numbering:
     """Numbers keys in the order in which they come."""
 
-    def __init__(self, blank: Key) -> None:
-        self.keys: list[Key] = []
-        self._numbers: dict[Key, int] = {}
+    def __init__(self, blank: str) -> None:
+        self.keys: list[str] = []
+        self._numbers: dict[str, int] = {}
         self._blank = blank
 
-    def numbers(self, keys: Sequence[Key]) -> NDArray[np.int32]:
+    def numbers(self, keys: Sequence[str]) -> NDArray[np.int32]:
         """Their numbers, and then -1, so that the -1 of a row that has none takes that."""
         new = [key for key in keys if key not in self._numbers]
         self._numbers.update(zip(new, range(len(self.keys), len(self.keys) + len(new)), strict=True))
@@ -126,8 +126,8 @@ class Index:
         self.sketch, self.pieces = Sketch(), Pieces()
         self.ids: list[str] = []
         self.rows_of: dict[str, range] = {}
-        blanks = SHARED, ("", ""), ("", "", ""), ""
-        self.names: dict[str, Numbering[Any]] = dict(zip(NUMBERED, map(Numbering, blanks), strict=True))
+        blanks = SHARED, "", '["", "", ""]', ""
+        self.names = dict(zip(NUMBERED, map(Numbering, blanks), strict=True))
         self.predicate_vectors: dict[str, Floats] = {}
         self.aliases: dict[str, list[tuple[str, int]]] = {}
         """For a name's key, each other name of it, with the row of the alias that says so."""
@@ -153,6 +153,10 @@ class Index:
 
     def knows(self, term: str) -> bool:
         return term in self._postings
+
+    def slot(self, number: int) -> Slot:
+        scope, subject, predicate = json.loads(self.names["slot"].keys[number])
+        return scope, subject, predicate
 
     def has(self, id: str) -> bool:
         return id in self.rows_of and not self.columns["erased"][self.rows_of[id].start]

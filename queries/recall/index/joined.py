@@ -71,8 +71,7 @@ class Joined:
 
     def slot(self, number: int) -> Slot:
         part = next(part for part in self.parts if number < part.names["slot"].stop)
-        slot: Slot = part.of.names["slot"].keys[number - part.names["slot"].start]
-        return slot
+        return part.of.slot(number - part.names["slot"].start)
 
     def id(self, row: int) -> str:
         for index, _, size, first, _ in self.parts:
@@ -86,6 +85,13 @@ class Joined:
             if (rows := part.of.rows_of.get(id)) and rows.start < part.size:
                 return part, rows
         return None
+
+    def first_row(self, id: str) -> int:
+        """That of a record's first passage, or -1."""
+        for index, _, size, first, _ in self.parts:
+            if (rows := index.rows_of.get(id)) and rows.start < size:
+                return first + rows.start
+        return -1
 
     def rows_of(self, id: str) -> range:
         if not (found := self.locate(id)):
@@ -131,7 +137,7 @@ class Joined:
 
     def predicate_vectors(self, numbers: Sequence[int], embed: Callable[[Sequence[str]], Floats]) -> Floats:
         """These predicates' vectors. A scope has few, so they are made as they are needed, and not stored."""
-        names, found = self.predicates, {}
+        names, found = self.predicates, dict[str, Floats]()
         for part in self.parts:
             held, own = part.of.predicate_vectors, part.names["predicate"]
             if new := [names[number] for number in numbers if number in own and names[number] not in held]:
@@ -154,7 +160,7 @@ class Picked:
     def __init__(self, joined: Joined, rows: Rows, *, every: bool = False) -> None:
         """`every` says that these are all of its rows, in order."""
         self._parts, self._rows = joined.parts, rows
-        self._is_one_whole = every and len(joined.parts) == 1
+        self.is_one_whole = every and len(joined.parts) == 1
         later = np.flatnonzero(rows >= joined.parts[0].size) if len(joined.parts) > 1 else rows[:0]
         self._others: list[tuple[Part, Rows, Rows]] = []
         for part in joined.parts[1:]:
@@ -172,12 +178,12 @@ class Picked:
 
     def of(self, of_part: Callable[[Part], NDArray[Any]]) -> NDArray[Any]:
         """Takes these rows' values from arrays that have one for each row of a part."""
-        if self._is_one_whole:
+        if self.is_one_whole:
             return of_part(self._parts[0])
         return self._gathered(lambda part, rows: of_part(part).take(rows, axis=0, mode="clip"))
 
     def column(self, name: str) -> NDArray[Any]:
-        if self._is_one_whole:
+        if self.is_one_whole:
             return self._parts[0].renumbered(name, self._parts[0].column(name))
         return self._gathered(lambda part, rows: part.renumbered(name, part.column(name).take(rows, mode="clip")))
 

@@ -12,9 +12,11 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from datetime import date
 from itertools import chain
+from typing import Any
 
 import numpy as np
 import Stemmer
+from numpy.typing import NDArray
 
 from whilom.engine.model import audiences, times, values
 from whilom.engine.model.kinds import CONSOLIDATED_SUMMARY
@@ -25,7 +27,8 @@ from whilom.engine.timeline import supersession
 from whilom.queries.recall.index import index, passages, terms
 from whilom.queries.recall.index.index import ROW, UNSEARCHED, Segment, name_key
 
-_MADE_WITH = f"{Stemmer.version()} {unicodedata.unidata_version} {ROW}"
+_MADE_WITH = f"{Stemmer.version()} {unicodedata.unidata_version} {ROW.descr}"
+_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 _CODES = {"claim": index.FACT, "episode": index.EPISODE, "note": index.NOTE, "procedure": index.PROCEDURE}
 
 
@@ -100,28 +103,38 @@ class _Builder:
             postings=np.fromiter(chain.from_iterable(self._postings.values()), np.int32),
             terms={term: len(rows) for term, rows in self._postings.items()},
             ids=self._ids,
-            names={name: list(numbers) for name, numbers in self._numbers.items()},
+            names={name: list(map(_as_text, numbers)) for name, numbers in self._numbers.items()},
             aliases=self._aliases,
             links=self._links,
             released=self._released,
         )
 
 
+def _as_text(key: Hashable) -> str:
+    return key if isinstance(key, str) else _json(key)
+
+
 def packed(segment: Segment) -> str:
-    numbers = zlib.compress(segment.rows.tobytes() + segment.postings.astype("<i4").tobytes(), 1)
-    fields = _MADE_WITH, base64.b64encode(numbers).decode(), *segment[2:]
-    return json.dumps(fields, ensure_ascii=False, separators=(",", ":"))
+    return _json([_MADE_WITH, _compressed(segment.rows), _compressed(segment.postings.astype("<i4")), *segment[2:]])
 
 
 def unpacked(stored: str) -> Segment | None:
     """None if it was made with libraries that may read text differently."""
-    made_with, compressed, counts, ids, names, *rest = json.loads(stored)
+    made_with, rows, postings, *rest = json.loads(stored)
     if made_with != _MADE_WITH:
         return None
-    numbers = zlib.decompress(base64.b64decode(compressed))
-    rows = np.frombuffer(numbers, ROW, len(ids))
-    names |= {name: list(map(tuple, names[name])) for name in ("session", "slot")}
-    return Segment(rows, np.frombuffer(numbers, "<i4", offset=rows.nbytes), counts, ids, names, *rest)
+    return Segment(_expanded(rows, ROW), _expanded(postings, np.dtype("<i4")), *rest)
+
+
+def _compressed(items: NDArray[Any]) -> str:
+    """All their first bytes come first, and so on, since those are much alike."""
+    by_place = items.view(np.uint8).reshape(-1, items.itemsize).T
+    return base64.b64encode(zlib.compress(by_place.tobytes())).decode()
+
+
+def _expanded(text: str, kind: np.dtype[Any]) -> NDArray[Any]:
+    by_place = np.frombuffer(zlib.decompress(base64.b64decode(text)), np.uint8).reshape(kind.itemsize, -1)
+    return np.frombuffer(by_place.T.tobytes(), kind)
 
 
 def _labels(record: Record) -> list[str]:

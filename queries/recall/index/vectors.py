@@ -6,6 +6,7 @@ little-endian and of 16 bits.
 
 import struct
 from collections.abc import Collection, Mapping, Sequence
+from itertools import compress, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -70,7 +71,7 @@ def store(tx: Writer, ours: Identity, vectors: Mapping[int, Embedding]) -> int:
 class Many(NamedTuple):
     """Stored vectors. Most records have just one, and those are decoded together."""
 
-    places: list[int]
+    places: NDArray[np.intp]
     """Of the records that have a row in `matrix`, among those that were asked for."""
     matrix: NDArray[np.float16]
     others: dict[int, Embedding]
@@ -87,10 +88,14 @@ def many(tx: Reader, seqs: Sequence[int]) -> Many | None:
         return None
     held, start = tx.vectors(seqs), _header(SCHEME, identity) + bytes(2)
     layout = np.dtype([("start", f"V{len(start)}"), ("vector", "<f2", (identity.width,))])
-    blobs, size = {place: held[seq] for place, seq in enumerate(seqs) if seq in held}, layout.itemsize
-    places = [place for place, blob in blobs.items() if len(blob) == size and blob.startswith(start)]
-    matrix = np.frombuffer(b"".join(map(blobs.pop, places)), layout)["vector"]
-    return Many(places, matrix, _decoded(blobs, identity))
+    blobs = list(map(held.get, seqs, repeat(b"")))
+    sizes = np.fromiter(map(len, blobs), np.intp, len(blobs))
+    usual = sizes == layout.itemsize
+    table = np.frombuffer(b"".join(compress(blobs, usual.tolist())), layout)
+    usual[usual] = current = table["start"] == np.void(start)
+    others = {place: blobs[place] for place in np.flatnonzero(~usual & (sizes > 0)).tolist()}
+    matrix = (table if current.all() else table[current])["vector"]
+    return Many(np.flatnonzero(usual), matrix, _decoded(others, identity))
 
 
 def _decoded(blobs: Mapping[int, bytes], identity: Identity) -> dict[int, Embedding]:

@@ -103,7 +103,10 @@ class Visible:
         return own
 
     def posted(self, term: str) -> Rows:
-        rows = self.own(self.index.posted(term))
+        rows = self.index.posted(term)
+        if self._picked.is_one_whole or not len(rows):
+            return rows.astype(np.intp)
+        rows = self.own(rows)
         return rows[rows >= 0] if self._in_order else np.sort(rows[rows >= 0], kind="stable")
 
     def ever_posted(self, term: str) -> bool:
@@ -117,18 +120,19 @@ class Visible:
         return rows
 
     def id(self, row: int) -> str:
-        return self.index.id(self.rows.item(row))
+        largest, row = self.index.parts[0], self.rows.item(row)
+        return largest.of.ids[row] if row < largest.size else self.index.id(row)
 
     def row(self, id: str) -> int:
         """Returns the row of a record's first passage, or -1."""
-        rows = self.index.rows_of(id)
-        return self._own.item(rows.start) if rows else -1
+        return self._own.item(self.index.first_row(id))
 
     def passages(self, row: int) -> slice:
         """The rows of the record that this row is of."""
-        first = row - self["part"].item(row)
-        # An erasure in another thread may have taken them, and then this search will be run again.
-        return slice(first, max(first + len(self.index.rows_of(self.id(row))), row + 1))
+        parts, end = self["part"], row + 1
+        while end < self.size and parts.item(end):
+            end += 1
+        return slice(row - parts.item(row), end)
 
     def also_called(self, key: str) -> list[str]:
         """A name's key, and those of its aliases."""
@@ -144,9 +148,8 @@ class Visible:
         ending = np.flatnonzero((self["kind"] != FACT) & (self["end"] < OPEN) & (self["part"] == 0))
         ends: dict[int, int] = dict(zip(ending.tolist(), self["end"][ending].tolist(), strict=True))
         links = np.array(list(self.index.links()), np.intp).reshape(-1, 3)
-        sides = Picked(self.index, links[:, :2].ravel())
-        columns = zip(*(sides.column(name).tolist() for name in ("start", "seq", "scope", "kind")), strict=True)
-        linked = [_Linked(*cells, row) for cells, row in zip(columns, links[:, :2].ravel().tolist(), strict=True)]
+        sides = Picked(self.index, rows := links[:, :2].ravel())
+        linked = list(map(_Linked, *(sides.column(name).tolist() for name in _Linked._fields[:-1]), rows.tolist()))
         scopes = self.index.scopes
         for holder, other, is_later in zip(linked[::2], linked[1::2], links[:, 2].tolist(), strict=True):
             older, newer = (other, holder) if is_later or other < holder else (holder, other)

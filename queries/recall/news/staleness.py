@@ -48,7 +48,7 @@ def untrusted_claims(visible: Visible) -> dict[tuple[str, str], list[str]]:
         kind, slot, level, erased = map(part.column, ("kind", "slot", "trust", "erased"))
         claims = (level < STANDARD) & (slot >= 0) & ((kind == FACT) | (kind == UNSEARCHED)) & ~erased
         for row in np.flatnonzero(claims).tolist():
-            found.setdefault(part.of.names["slot"].keys[slot[row]][1:], []).append(part.of.ids[row])
+            found.setdefault(part.of.slot(slot[row])[1:], []).append(part.of.ids[row])
     return found
 
 

@@ -46,7 +46,7 @@ class Candidates:
         self._read: dict[str, Record | None] = {}
 
     def _records(self, rows: Iterable[int]) -> dict[str, Record]:
-        ids, visibility = {self._visible.id(row) for row in rows}, self._finder.visibility
+        ids, visibility = set(map(self._visible.id, rows)), self._finder.visibility
         if new := ids.difference(self._read):
             found = self._finder.tx.records("id", new)
             self._read |= dict.fromkeys(new)
