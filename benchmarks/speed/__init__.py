@@ -12,9 +12,13 @@ _MANY = (
     "many.users_100000",
     "many.cypher",
     "many.restrictions",
+    "many.first_recall",
+    "many.while_erasing",
+    "many.beside_mem0",
 )
 _MANY_ON_NEO4J = (
     "many.users_on_neo4j",
     "many.writers",
+    "many.beside_graphiti",
 )
 ROWS = (*_ON_SQLITE, "asking", "declared", "beside_mem0", *_MANY, *_MANY_ON_NEO4J, *_ON_NEO4J)

@@ -32,6 +32,13 @@ class Whilom:
                 csv.writer(file).writerows([header, *((*fact, people.SINCE) for fact in facts)])
             self.mem.import_file(path, single=people.PREDICATES)
 
+    def load_users(self, facts_by_user):
+        for user, facts in facts_by_user.items():
+            with self.mem.scoped(user=user).batch() as batch:
+                for fact in facts:
+                    batch.set(*fact, valid_from=people.SINCE)
+        self.store_vectors()
+
     def store_vectors(self):
         return self.mem.index().embedded
 
@@ -45,8 +52,8 @@ class Whilom:
         (found,) = self.mem.facts(*fact[:2], as_of=people.SINCE)
         assert found.object == fact[2]
 
-    def recall(self, question, count):
-        answer = self.mem.recall(question, k=count)
+    def recall(self, question, count, user=None):
+        answer = (self.mem.scoped(user=user) if user else self.mem).recall(question, k=count)
         assert answer.applied.embedder, answer.notes
         return [item.text for item in answer.items]
 

@@ -57,5 +57,5 @@ def _recalls(rng, views, seconds):
 def _erase(path, numbers):
     with whilom.open(path) as mem:
         for number in _paced(numbers, 1):
-            receipt = mem.erase(subject="user", scope={"user": crowd.label(number)})
+            receipt = mem.erase(scope={"user": crowd.label(number)})
             assert len(receipt.records) == crowd.TURNS + crowd.FACTS

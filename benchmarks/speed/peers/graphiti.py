@@ -62,16 +62,30 @@ class Side:
 
     def load(self, facts):
         """Into a new group, which later calls use."""
-        self.group = uuid.uuid4().hex
-        self.groups.append(self.group)
+        self._make(uuid.uuid4().hex, facts)
+        self.run(_save(self.graphiti.nodes.entity, list(self.nodes.values())))
+        self.run(_save(self.graphiti.edges.entity, list(self.edges.values())))
+
+    def load_users(self, facts_by_user):
+        """Each into a group of their own. All are saved together."""
+        nodes, edges = [], []
+        for user, facts in facts_by_user.items():
+            self._make(user, facts)
+            nodes += self.nodes.values()
+            edges += self.edges.values()
+        self.run(_save(self.graphiti.nodes.entity, nodes))
+        self.run(_save(self.graphiti.edges.entity, edges))
+        self._cypher("CALL db.prepareForReplanning()")
+
+    def _make(self, group, facts):
+        self.group = group
+        self.groups.append(group)
         names = list({name for subject, _, object in facts for name in (subject, object)})
         self.nodes = {
-            name: EntityNode(name=name, group_id=self.group, name_embedding=vector)
+            name: EntityNode(name=name, group_id=group, name_embedding=vector)
             for name, vector in zip(names, stand_in.lists(names), strict=True)
         }
         self.edges = {edge.fact: edge for edge in self._edges(facts, SINCE)}
-        self.run(_save(self.graphiti.nodes.entity, list(self.nodes.values())))
-        self.run(_save(self.graphiti.edges.entity, list(self.edges.values())))
 
     def settle(self):
         """Deletes the earlier groups, and has queries planned for the graph as it now is."""
@@ -93,10 +107,9 @@ class Side:
         closed.invalid_at, closed.expired_at = CHANGED, datetime.now(UTC)
         self.run(self.graphiti.edges.entity.save_bulk([closed, *self._edges([new], CHANGED)]))
 
-    def recall(self, question, count):
-        return [
-            edge.fact for edge in self.run(self.graphiti.search(question, group_ids=[self.group], num_results=count))
-        ]
+    def recall(self, question, count, user=None):
+        found = self.run(self.graphiti.search(question, group_ids=[user or self.group], num_results=count))
+        return [edge.fact for edge in found]
 
     def close(self):
         """Leaves the server as it was, since Graphiti's indexes cover Whilom's entities too."""

@@ -56,15 +56,24 @@ class Side:
         Model.facts = facts
         self.memory.add("Here are the facts.", user_id=USER)
 
+    def load_users(self, facts_by_user):
+        """Its FAISS store rewrites its files with each batch, so that is put off until the last."""
+        store = self.memory.vector_store
+        save, store._save = getattr(store, "_save", None), lambda: None
+        for user, facts in facts_by_user.items():
+            Model.facts = facts
+            self.memory.add("Here are the facts.", user_id=user)
+        store._save = save
+
     def stored(self):
         return [one["memory"] for one in self.memory.get_all(filters={"user_id": USER}, top_k=10**6)["results"]]
 
     def write(self, old, new):
         self.memory.add(people.text(new), user_id=USER, infer=False)
 
-    def recall(self, question, count):
+    def recall(self, question, count, user=USER):
         return [
-            one["memory"] for one in self.memory.search(question, filters={"user_id": USER}, top_k=count)["results"]
+            one["memory"] for one in self.memory.search(question, filters={"user_id": user}, top_k=count)["results"]
         ]
 
     def close(self):
