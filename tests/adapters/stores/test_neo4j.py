@@ -226,7 +226,8 @@ def test_the_words_that_wait_are_found_and_indexed_without_reading_the_older_rec
     assert [each.record.id for each in mem.plan_erasure(subject="Priya").possible] == [told.id]
 
     waiting = [(text, given) for text, given in sent if {"words", "search"} & given["given"].keys()]
-    assert len(waiting) == 2
+    # The write, and the searches for the word and for a user with that label.
+    assert len(waiting) == 3
     with driver.session() as session:
         for text, given in waiting:
             only = {key: value for key, value in given["given"].items() if key not in ("records", "items", "head")}
