@@ -77,8 +77,10 @@ class Overview(Result):
 
 
 def overview(tx: Reader, visibility: Visibility) -> Overview:
-    listed = list(islice(directory.seen(tx, visibility.view), _SCOPES_COUNTED + 1))
-    all_listed, used = len(listed) <= _SCOPES_COUNTED, directory.in_use(tx, visibility, listed[:_SCOPES_COUNTED])
+    listed = list(islice(directory.seen(tx, visibility.view), _SCOPES_COUNTED + 2))
+    # The first is the shared one.
+    counted = listed[: _SCOPES_COUNTED + 1]
+    all_listed, used = counted == listed, directory.in_use(tx, visibility, counted)
     # The store can't narrow a search to open labels, but it can to the scopes that have them.
     within = listed if all_listed and not visibility.view.everything else visibility.view.scopes
     latest, complete = _latest(tx, visibility, within)

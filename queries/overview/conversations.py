@@ -16,7 +16,7 @@ from whilom.engine.ports.store import By, Reader
 from whilom.engine.timeline.visibility import Visibility
 from whilom.queries.overview import claimed, directory, newest
 
-_TURNS = 10_000
+_TURNS, _RECORDS = 10_000, 20_000
 _OPENING_CHARS = 120
 _SPEAKERS = 5
 _CLAIMS = 200
@@ -51,7 +51,7 @@ class Conversations(Result):
     facts: tuple[Fact, ...]
     """The facts that are kept there, of any time, whether or not a turn gave them."""
     facts_complete: bool
-    """If not, they are those of the latest 200 claims."""
+    """If not, they are those of the latest claims, up to 200."""
 
 
 class Turn(Result):
@@ -77,7 +77,8 @@ def listed(tx: Reader, visibility: Visibility, scope: str) -> Conversations:
         return filter(visibility.shows, newest.first(tx, "label", [scope], None))
 
     said = list(islice(filter(directory.is_turn, latest("kind", "episode")), _TURNS + 1))
-    claims = list(islice((r for r in latest("all") if r.kind == "claim" and visibility.counts(r)), _TURNS))
+    recent = list(islice(latest("all"), _RECORDS))
+    claims = [record for record in recent if record.kind == "claim" and visibility.counts(record)]
     citing = defaultdict(list)
     for claim in claims:
         for source in claim.sources:
@@ -91,7 +92,7 @@ def listed(tx: Reader, visibility: Visibility, scope: str) -> Conversations:
         items=tuple(latest_first),
         complete=len(said) <= _TURNS,
         facts=tuple(map(Fact.of, sorted(set(claimed.facts(tx, visibility, claims[:_CLAIMS]))))),
-        facts_complete=len(claims) <= _CLAIMS,
+        facts_complete=len(claims) <= _CLAIMS and len(recent) < _RECORDS,
     )
 
 

@@ -41,12 +41,15 @@ class ScopeSummary(Result):
 
 
 def seen(tx: Reader, view: View, after: str = "") -> Iterator[str]:
-    """In order. Some may hold nothing that the reader is shown."""
+    """The shared one, and then the others in order. Some may hold nothing that the reader is shown."""
+    if not after:
+        yield scopes.SHARED
+    after = "" if after == scopes.SHARED else after
     if view.scopes is not None:
-        yield from sorted(scope for scope in view.scopes if scope > after)
+        yield from sorted(scope for scope in view.scopes[1:] if scope > after)
         return
     while page := tx.scopes(after=after, limit=scanning.PAGE):
-        yield from filter(view.sees, page)
+        yield from (scope for scope in page if scope != scopes.SHARED and view.sees(scope))
         after = page[-1]
 
 

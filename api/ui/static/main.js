@@ -6,15 +6,15 @@ import { current, href, openAddress, shareable } from "./route.js";
 import { scopeControl } from "./scope.js";
 import { searchBox } from "./search.js";
 import { may, me, resume, signIn, signOut, signOutEverywhere } from "./session.js";
-import { asking } from "./views/asking.js";
+import { asking } from "./views/browse/asking.js";
 import { audit } from "./views/audit.js";
-import { conversations, passages } from "./views/conversations.js";
+import { conversations, passages } from "./views/browse/conversations.js";
 import { cypher } from "./views/cypher.js";
 import { entity } from "./views/entity.js";
 import { erasure } from "./views/erasure.js";
 import { quarantine } from "./views/quarantine.js";
 import { recall } from "./views/recall.js";
-import { schema } from "./views/schema.js";
+import { schema } from "./views/browse/schema.js";
 import { subject } from "./views/subject.js";
 import { usage } from "./views/usage.js";
 

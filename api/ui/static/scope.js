@@ -49,18 +49,22 @@ export function scopeName({ user, ...others }) {
   return [...(user === undefined ? [] : [user]), ...labels(others)].join(" · ") || "Shared";
 }
 
-const HUES = [255, 55, 310, 135, 225, 350, 95];
+const HUES = [255, 55, 310, 135, 350, 225, 95];
+/** By a hash of the labels, so that no name is kept. */
+const hues = new Map();
 
-/** A scope has one colour in every view. */
+/** A scope has one colour in every view. They are given out in turn, so that the first few differ. */
 export function hueOf(of) {
   const text = of.user ?? labels(of).join();
   const hash = [...text].reduce((sum, letter) => (sum * 31 + letter.codePointAt(0)) % 1_000_003, 0);
-  return { "--hue": HUES[hash % HUES.length] };
+  if (!hues.has(hash)) hues.set(hash, HUES[hues.size % HUES.length]);
+  return { "--hue": hues.get(hash) };
 }
 
 /** Nothing for the shared scope. */
 export function scopeTag(of) {
-  const text = labels(of).join(", ");
+  // The user comes first, since the end may be cut off.
+  const text = labels("user" in of ? { user: of.user, ...of } : of).join(", ");
   return !isShared(of) && h("span.scope", { style: hueOf(of), title: text, dir: "auto" }, text);
 }
 

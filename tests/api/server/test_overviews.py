@@ -57,6 +57,7 @@ def test_every_store_lists_users_types_documents_and_each_turns_facts(place, tmp
     first = look.scopes("ann", limit=1)
     rest = look.scopes("ann", after=ANN)
     assert [(page.items[0].scope, page.more) for page in (first, rest)] == [(ANN, True), (ANNA, False)]
+    assert [look.scopes(after=after, limit=1).items[0].scope.get("user") for after in (None, {})] == [None, "zed"]
     assert [one.opening for one in look.conversations({"user": "zed"}).items] == ["Hello?"]
 
     said, reply = look.turns(turn).items

@@ -64,6 +64,12 @@ def test_two_users_daves_are_drawn_apart_and_a_scope_is_picked_from_those_there_
     press(page, "All scopes")
     expect(page.locator("button.bar")).to_have_count(6)
 
+    go(page, "Ask")
+    expect(ask(page, "Where does ann's brother live?").locator("li")).to_have_text(["Lyon"])
+    press(page, "Join all scopes")
+    expect(page.locator(".values li")).to_have_text(["Lyon", "Oslo"])
+    expect(page.get_by_text("This joins facts from separate scopes")).to_be_visible()
+
     visitor.open(
         "cypher",
         query="MATCH p = (:Entity)-[:FACT {predicate: 'lives_in'}]->(city) RETURN p ORDER BY city.name",
@@ -154,7 +160,7 @@ def test_stored_markup_stays_text_and_each_view_fits_a_phone(memory, visitor, tm
     page.locator('a[href^="#document"]').click()
     check(".said", ".heading")
     go(page, "Explore", "Overview")
-    page.locator(".scopes a").first.click()
+    page.locator(".scopes a").last.click()
     check("h1", ".threads", ".said", "li.turn .drawn")
     follow(page, "Ask as this user", "Ask")
     page.locator(".centred a").first.click()

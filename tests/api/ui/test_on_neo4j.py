@@ -33,7 +33,7 @@ def test_a_person_is_browsed_corrected_recalled_and_erased(browser, make_place, 
             page.get_by_text("Embedder:").wait_for()
             return page.locator("main").inner_text()
 
-        expect(page.locator(".scopes .name")).to_have_text(["priya", "priyam", "Shared"])
+        expect(page.locator(".scopes .name")).to_have_text(["Shared", "priya", "priyam"])
         follow(page, re.compile("^priya Priya Nair"), "priya")
         expect(page.locator("li.turn .triple")).to_have_text(["Priya Nair works_at Initech"])
         go(page, "Schema")
@@ -63,6 +63,6 @@ def test_a_person_is_browsed_corrected_recalled_and_erased(browser, make_place, 
         go(page, "Ask")
         expect(ask(page, question)).to_contain_text("The graph can't say.")
         go(page, "Explore", "Overview")
-        expect(page.locator(".scopes .name")).to_have_text(["priyam", "Shared"])
+        expect(page.locator(".scopes .name")).to_have_text(["Shared", "priyam"])
         expect(page.locator("main")).not_to_contain_text("Nair")
     assert {record.subject for record in mem.records(kinds=["claim"])} == {"Priya Naik", "Initech"}

@@ -8,7 +8,7 @@ import { described, scope, scopeFinder, scopeHref, scopeTag, switchTo } from "..
 import { command } from "../session.js";
 import { short, span } from "../times.js";
 import { counted, number, told } from "../words.js";
-import { knownAt, knownForm } from "./known.js";
+import { knownAt, knownForm } from "./browse/known.js";
 import { nameHref, triple } from "./scoped.js";
 
 const FIRST_NAMES = 8;

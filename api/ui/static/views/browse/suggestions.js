@@ -1,12 +1,12 @@
 // Suggested declarations and merges, to accept after a preview or to refuse.
 
-import { call } from "../api.js";
-import { fill, h } from "../dom.js";
-import { button, card, clipped, empty, focus, form, list, load, notice, submit } from "../parts.js";
-import { askWithPreview } from "../previews.js";
-import { isShared, mayChoose, scope, scopeTag } from "../scope.js";
-import { may, me } from "../session.js";
-import { counted, number, value } from "../words.js";
+import { call } from "../../api.js";
+import { fill, h } from "../../dom.js";
+import { button, card, clipped, empty, focus, form, list, load, notice, submit } from "../../parts.js";
+import { askWithPreview } from "../../previews.js";
+import { isShared, mayChoose, scope, scopeTag } from "../../scope.js";
+import { may, me } from "../../session.js";
+import { counted, number, value } from "../../words.js";
 
 /** With more facts than this, the search for suggestions waits to be asked for. */
 const AT_ONCE = 20_000;

@@ -1,16 +1,16 @@
 // A user's page, and a document's: each turn or passage beside the facts that were drawn from it.
 
-import { call } from "../api.js";
-import { fill, h } from "../dom.js";
-import { badge, button, card, clipped, empty, heading, inParts, load } from "../parts.js";
-import { marks } from "../records.js";
-import { amend, href } from "../route.js";
-import { avatar, isShared, scope, scopeName, scopeTag, within } from "../scope.js";
-import { may } from "../session.js";
-import { short, span } from "../times.js";
-import { counted, labels } from "../words.js";
+import { call } from "../../api.js";
+import { fill, h } from "../../dom.js";
+import { badge, button, card, clipped, empty, heading, inParts, load } from "../../parts.js";
+import { marks } from "../../records.js";
+import { amend, href } from "../../route.js";
+import { avatar, isShared, scope, scopeName, scopeTag, within } from "../../scope.js";
+import { may } from "../../session.js";
+import { short, span } from "../../times.js";
+import { counted, labels } from "../../words.js";
 import { knownAt, knownForm } from "./known.js";
-import { factCard, triple } from "./scoped.js";
+import { factCard, triple } from "../scoped.js";
 
 const day = (time) => time.slice(0, 10);
 
@@ -59,7 +59,7 @@ export async function conversations(params) {
   const listed = card(
     "Conversations",
     items.length ? [menu, inParts(menu, items, entry, 8)] : h("p.hint", "There are none here."),
-    !complete && h("p.hint", "These are those of the latest 10,000 turns. Recall searches them all."),
+    !complete && h("p.hint", "These hold the latest 10,000 turns. Recall searches them all."),
   );
   if (items.length) open(items.find(({ id }) => id === params.id) ?? items[0]);
   else
@@ -92,7 +92,7 @@ function kept(facts, complete, of) {
   return card(
     "Facts kept here",
     facts.length ? [rows, inParts(rows, ordered, row, 8)] : h("p.hint", "There are none."),
-    !complete && h("p.hint", "These are those of the latest 200 claims."),
+    !complete && h("p.hint", "These are only the latest."),
   );
 }
 

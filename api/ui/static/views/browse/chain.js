@@ -1,12 +1,12 @@
 // The facts behind an answer, as a path in time: a bar for each, joined where one leads on to the next.
 
-import { h } from "../dom.js";
-import { badge, inParts } from "../parts.js";
-import { marks } from "../records.js";
-import { hueOf, isShared, scopeTag } from "../scope.js";
-import { end, holds, range, short, span, start, ticks } from "../times.js";
-import { counted, sentence } from "../words.js";
-import { factHref, triple } from "./scoped.js";
+import { h } from "../../dom.js";
+import { badge, inParts } from "../../parts.js";
+import { marks } from "../../records.js";
+import { hueOf, isShared, scopeTag } from "../../scope.js";
+import { end, holds, range, short, span, start, ticks } from "../../times.js";
+import { counted, sentence } from "../../words.js";
+import { factHref, triple } from "../scoped.js";
 
 const [LEAST, YEAR] = [0.012, 365 * 86_400_000];
 

@@ -1,8 +1,8 @@
 // "As known on" for a view that has no timeline to put a slider under.
 
-import { timeIn } from "../clocks.js";
-import { field, form } from "../parts.js";
-import { current, go } from "../route.js";
+import { timeIn } from "../../clocks.js";
+import { field, form } from "../../parts.js";
+import { current, go } from "../../route.js";
 
 export const knownAt = () => timeIn(current().params.known);
 

@@ -1,11 +1,11 @@
 // What is declared, the other predicates in use, and what the memory suggests.
 
-import { call } from "../api.js";
-import { h } from "../dom.js";
-import { badge, card, clipped, empty, heading, inParts, load, table } from "../parts.js";
-import { scope } from "../scope.js";
-import { command } from "../session.js";
-import { number } from "../words.js";
+import { call } from "../../api.js";
+import { h } from "../../dom.js";
+import { badge, card, clipped, empty, heading, inParts, load, table } from "../../parts.js";
+import { scope } from "../../scope.js";
+import { command } from "../../session.js";
+import { number } from "../../words.js";
 import { meaning, suggestions } from "./suggestions.js";
 
 export async function schema() {

@@ -1,10 +1,11 @@
 // A question, the graph's answer, the facts that it rests on, and the query that was run.
 
-import { call, parse } from "../api.js";
-import { timeIn } from "../clocks.js";
-import { fill, h } from "../dom.js";
-import { csvButton } from "../downloads.js";
+import { call, parse } from "../../api.js";
+import { timeIn } from "../../clocks.js";
+import { fill, h } from "../../dom.js";
+import { csvButton } from "../../downloads.js";
 import {
+  button,
   card,
   clipped,
   empty,
@@ -15,15 +16,16 @@ import {
   labelled,
   load,
   loaded,
+  notice,
   submit,
   UNKEPT,
-} from "../parts.js";
-import { amend, href } from "../route.js";
-import { scope, scopeTag, within } from "../scope.js";
-import { read, short } from "../times.js";
-import { counted, number, value } from "../words.js";
+} from "../../parts.js";
+import { amend, href } from "../../route.js";
+import { isShared, scope, scopeTag, within } from "../../scope.js";
+import { read, short } from "../../times.js";
+import { counted, number, value } from "../../words.js";
 import { chain } from "./chain.js";
-import { chooseAmong, nameHref, scopesApart } from "./scoped.js";
+import { chooseAmong, nameHref, scopesApart } from "../scoped.js";
 
 const OVER_ALL_TIME = ["first", "last", "times", "when", "ended", "duration"];
 
@@ -42,18 +44,48 @@ export function asking(params) {
   );
   const typed = () => Object.fromEntries(new FormData(entry));
 
-  async function run({ question, query, at, known, asker }) {
+  async function run({ question, query, at, known, asker, across }) {
     const [as_of, known_at] = await Promise.all([timeIn(at), timeIn(known)]);
     const asked = { question: query ? queryIn(query) : question, asker: asker?.trim() || undefined };
     const given = { ...asked, as_of, known_at, scope: scope() };
-    await amend({ question, query, asker, at: as_of, known: known_at });
-    load(results, async () => shown(await call("ask", given), given, (query) => run({ ...typed(), query })));
+    await amend({ question, query, asker, across, at: as_of, known: known_at });
+    const rerun = (query) => run({ ...typed(), query });
+    load(results, async () => {
+      const answer = await call("ask", given);
+      const home = !across && homeOf(answer);
+      if (!home) return shown(answer, given, rerun);
+      const [narrowed, widen] = [
+        { ...given, scope: home },
+        () => run({ question, query, at, known, asker, across: "yes" }),
+      ];
+      const why = h(
+        "span",
+        "Answered within ",
+        scopeTag(home),
+        ", since a name may mean someone else in other scopes.",
+      );
+      return [
+        notice("info", why, button("Join all scopes", widen)),
+        shown(await call("ask", narrowed), narrowed, rerun),
+      ];
+    });
   }
 
   if (params.question || params.query) load(results, () => run(params));
   else fill(results, loaded(examples));
   const about = "The graph answers exactly, or says that it can't. For what was said in passing, use Recall.";
   return [heading("Ask", about), card(null, entry), results];
+}
+
+/** The one scope in which a question starts, if its path then strays into others, as from Ann's Dave to Bob's. */
+function homeOf({ facts, query }) {
+  const starts = new Set(query?.start.map((name) => String(name).toLowerCase()));
+  const first = facts.filter((fact) =>
+    [fact.subject, String(fact.object)].some((name) => starts.has(name.toLowerCase())),
+  );
+  const isOne = first.length > 0 && !scopesApart(first).length && scopesApart(facts).length > 0;
+  const home = isOne && Object.assign({}, ...first.map((fact) => fact.scope));
+  return home && !isShared(home) && home;
 }
 
 function queryIn(text) {
