@@ -59,7 +59,7 @@ def suggestions(edges: Sequence[Edge], declared: Schema, refusals: Refusals, sco
     members: dict[str, dict[str, Synonym]] = defaultdict(dict)
     for key, synonym in joining.items():
         members[synonym.of][called[key]] = synonym
-    declarations, merged = [], []
+    declarations, merged = [], list[Merge]()
     for key in sorted(usage.keys() - joining.keys()):
         proposal = _Proposal(called[key], declared)
         proposal.count_values(usage[key])

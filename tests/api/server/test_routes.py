@@ -32,7 +32,8 @@ def test_every_public_method_has_a_route_or_a_reason():
     public = {name for name in dir(whilom.Memory) if name[0] != "_"}
     public |= {f"conversation.{name}" for name in dir(whilom.Conversation) if name[0] != "_"}
     assert public - operations().keys() == NOT_ROUTED.keys()
-    assert RULES.keys() - public == {"entities", "page_records", "timeline"}
+    browsing = {"entities", "page_records", "timeline", "overview", "scopes", "conversations", "turns"}
+    assert RULES.keys() - public == browsing
 
 
 def test_the_manual_gives_each_route_with_its_roles():

@@ -60,8 +60,8 @@ export function chain(facts, query, at, isNow) {
     const from = Math.min(scale.share(start(fact)), 1 - LEAST);
     const to = Math.max(fact.time === "event" ? from : scale.share(end(fact)), from + LEAST);
     const open = `${fact.valid_from ? "" : ".unbegun"}${fact.valid_to || fact.time === "event" ? "" : ".unended"}`;
-    const tone = fact.contested ? ".warn" : isShared(fact.scope) ? "" : ".held.tinted";
-    return h(`a.stretch${open}${tone}`, {
+    const tone = fact.contested ? ".contested" : isShared(fact.scope) ? "" : ".held.tinted";
+    return h(`a.bar.stretch${open}${tone}`, {
       href: factHref(fact),
       "aria-label": `Why: ${sentence(fact).slice(0, 300)}, ${span(fact)}`,
       title: span(fact),
