@@ -67,22 +67,10 @@ def records(
     return Items[Record](items=found, cursor=None if last is None else str(last))
 
 
-def audit_log(
-    mem: Memory,
-    actor: str | None = None,
-    action: str | None = None,
-    since: Time | None = None,
-    until: Time | None = None,
-    after: int = 0,
-    before: int | None = None,
-    newest_first: bool = False,
-    limit: Limit = PAGE,
-    cursor: str | None = None,
-) -> Items[AuditEntry]:
+def audit_log(mem: Memory, limit: int = PAGE, cursor: str | None = None, **given: Any) -> Items[AuditEntry]:
     if last := answers.position(cursor):
-        after, before = (after, last) if newest_first else (last, before)
-    filters: dict[str, Any] = {"actor": actor, "action": action, "since": since, "until": until}
-    found = list(islice(mem.audit_log(**filters, after=after, before=before, newest_first=newest_first), limit + 1))
+        given["before" if given.get("newest_first") else "after"] = last
+    found = list(islice(mem.audit_log(**given), limit + 1))
     return Items[AuditEntry](items=found[:limit], cursor=str(found[limit - 1].seq) if len(found) > limit else None)
 
 

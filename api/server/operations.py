@@ -184,7 +184,7 @@ def _special() -> tuple[Operation, ...]:
         _operation("erase", via=calls.erase),
         _operation("erase_many", via=calls.erase_many, like=Memory.erase_many),
         _operation("scrub", via=calls.scrub),
-        _operation("audit_log", via=calls.audit_log),
+        _operation("audit_log", via=calls.audit_log, like=Memory.audit_log, fields=_PAGING),
         _operation("work", omit=["stop"]),
         _in_a_conversation("recall", like=Memory.recall),
         _operation("tune", fields={"questions": (list[dict[str, Any]], ...)}),

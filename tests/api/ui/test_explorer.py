@@ -86,7 +86,7 @@ def test_the_second_control_shows_what_was_known_then(acme, visitor):
 
 def test_the_keyboard_leads_from_a_search_to_the_words_behind_a_fact(acme, visitor):
     page = visitor.sign_in()
-    expect(page.get_by_role("link", name="Enterprise")).to_be_visible()
+    expect(page.get_by_role("link", name="Enterprise", exact=True)).to_be_visible()
     page.keyboard.press("/")
     page.keyboard.type("terpri")
     page.keyboard.press("Enter")
