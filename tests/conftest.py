@@ -9,10 +9,10 @@ import pytest
 import whilom
 from support import neo4j_server
 from support.parts import unavailable
-from whilom.adapters.stores.neo4j.store import Neo4jStore
 from support.shell import Shell
 from support.ticks import Clock
 from whilom.adapters.models import hub
+from whilom.adapters.stores.neo4j.store import Neo4jStore
 
 # The extractor's models are large, so only the tests that ask for them load them. This is for wider fixtures.
 os.environ["WHILOM_READER"] = "none"
