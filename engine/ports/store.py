@@ -67,7 +67,7 @@ class Reader(Protocol):
     def items(
         self, shelf: Shelf, keys: Collection[str] | None = None, *, after: str = "", limit: int | None = None
     ) -> dict[str, str]:
-        """Bookkeeping, such as audit entries and receipts, in key order. It never holds users' text."""
+        """Bookkeeping, such as audit entries and receipts, in key order. Only one shelf holds users' text."""
 
 
 class Writer(Reader, Protocol):
