@@ -58,9 +58,11 @@ export async function conversations(params) {
 
   const listed = card(
     "Conversations",
-    items.length ? [menu, inParts(menu, items, entry, 8)] : h("p.hint", "There are none here."),
+    menu,
+    inParts(menu, items, entry, 8),
     !complete && h("p.hint", "These hold the latest 10,000 turns. Recall searches them all."),
   );
+  listed.hidden = !items.length;
   if (items.length) open(items.find(({ id }) => id === params.id) ?? items[0]);
   else
     fill(reading, empty("Nothing was said here.", "A turn that is remembered or observed in this scope appears here."));
