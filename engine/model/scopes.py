@@ -70,6 +70,9 @@ def visible_from(scope: str) -> tuple[str, ...]:
     """The scopes that a reader in `scope` sees, widest first."""
     if scope == SHARED:
         return (SHARED,)
+    # Any two labels have this between them.
+    if '","' not in scope:
+        return SHARED, scope
     labels = decode(scope).items()
     return tuple(encode(dict(some)) for size in range(len(labels) + 1) for some in combinations(labels, size))
 

@@ -21,7 +21,8 @@ def built(monkeypatch):
 
 @pytest.fixture
 def small_pages(monkeypatch):
-    """Segments are of a few records, and are saved only when a test says so."""
+    """A scope of a few records counts as large. Its segments are saved only when a test says so."""
+    monkeypatch.setattr("whilom.queries.recall.index.index._ROOM_FOR_WIDE", 16)
     monkeypatch.setattr(loading, "PAGE", 8)
     monkeypatch.setattr("whilom.runtime.deferred._DELAY", 3600)
     return loading.PAGE

@@ -40,6 +40,7 @@ SUMMARY = "op:summary"
 PRIVATE = "private:"
 """Alone, and with the name of the person that a row is private to."""
 
+NO_ROWS = np.frombuffer(b"", np.int32)
 NUMBERED = ("scope", "session", "slot", "predicate")
 """These columns hold a place in the list of that name, or -1."""
 _OF_RECORDS = {
@@ -58,8 +59,8 @@ _COLUMNS = {
 }
 
 _ROOM_FOR_WIDE = 32_768
-# What Python's own objects take, as measured with tracemalloc.
-_BYTES_EMPTY, _BYTES_A_ROW, _BYTES_A_TERM, _BYTES_A_NAME = 7_000, 330, 200, 300
+# About what Python's own objects take.
+_BYTES_EMPTY, _BYTES_A_ROW, _BYTES_A_TERM, _BYTES_A_NAME = 9_000, 330, 200, 300
 
 
 def name_key(name: str) -> str:
@@ -142,17 +143,17 @@ class Index:
         """About how much memory it takes."""
         names = sum(len(numbering.keys) for numbering in self.names.values())
         objects = _BYTES_A_ROW * self.size + _BYTES_A_TERM * len(self._postings) + _BYTES_A_NAME * names
-        vectors = 0 if self.vectors is None else self.vectors[: self.size].nbytes + self.pieces.nbytes
+        vectors = 0 if self.vectors is None else self.vectors.nbytes + self.pieces.nbytes
         width = 0 if self.vectors is None else self.vectors[:1].nbytes
         return _BYTES_EMPTY + objects + 4 * self._posted + vectors + width * len(self.predicate_vectors)
 
     def posted(self, term: str) -> NDArray[np.int32]:
         """Returns the rows that have a term, in order, once for each occurrence."""
         # A copy, since a view would stop the array from growing.
-        return np.frombuffer(rows.tobytes() if (rows := self._postings.get(term)) else b"", np.int32)
+        return np.frombuffer(rows.tobytes(), np.int32) if (rows := self._postings.get(term)) else NO_ROWS
 
-    def knows(self, term: str) -> bool:
-        return term in self._postings
+    def knows_any(self, terms: Collection[str]) -> bool:
+        return any(map(self._postings.__contains__, terms))
 
     def slot(self, number: int) -> Slot:
         scope, subject, predicate = json.loads(self.names["slot"].keys[number])

@@ -1,19 +1,18 @@
 """The indexes of the scopes that a view sees, read as one. Nothing of them is copied."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from whilom.queries.recall.index.index import NUMBERED, Floats, Index, Rows, Slot
+from whilom.queries.recall.index.index import NO_ROWS, NUMBERED, Floats, Index, Rows, Slot
 from whilom.queries.recall.index.pieces import widened
 
 _NEIGHBOURS = ("previous", "following")
 _ROWS_AT_ONCE = 256
 """Their vectors fit the processor's cache."""
-_NO_ROWS = np.zeros(0, np.int32)
 
 
 class Part(NamedTuple):
@@ -100,16 +99,19 @@ class Joined:
         return range(part.first + rows.start, part.first + rows.stop) if part.first else rows
 
     def knows(self, term: str) -> bool:
-        return any(part.of.knows(term) for part in self.parts)
+        return self.knows_any((term,))
+
+    def knows_any(self, terms: Collection[str]) -> bool:
+        return any(part.of.knows_any(terms) for part in self.parts)
 
     def posted(self, term: str) -> NDArray[np.int32]:
         """Returns the rows that have a term, in order, once for each occurrence."""
         found = []
         for index, _, size, first, _ in self.parts:
-            if index.knows(term) and len(rows := index.posted(term)):
+            if len(rows := index.posted(term)):
                 rows = rows if rows[-1] < size else rows[rows < size]
                 found.append(rows + np.int32(first) if first else rows)
-        return found[0] if len(found) == 1 else np.concatenate(found) if found else _NO_ROWS
+        return found[0] if len(found) == 1 else np.concatenate(found) if found else NO_ROWS
 
     def aliases(self, key: str) -> list[tuple[str, int]]:
         """Each other name of a name's key, with the row of the alias that says so."""

@@ -45,7 +45,7 @@ def find(question: str, visible: Visible) -> list[Named]:
         start, end = run[0].start, run[-1].end
         key, text = " ".join(word.token for word in run), question[start:end]
         index = visible.index
-        if not (index.aliases(key) or any(index.knows(label + key) for label in (BY, BY_PART, OF, OF_PART, TO))):
+        if not (index.aliases(key) or index.knows_any([label + key for label in (BY, BY_PART, OF, OF_PART, TO)])):
             continue
         capital = text != text.lower()
         if all(word.token in STOP for word in run) and (not capital or start == words[0].start or key == "i"):
