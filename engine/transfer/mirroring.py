@@ -79,12 +79,15 @@ class Mirror:
         scope = ""
         while scopes := self._source.read(self._tenant, methodcaller("scopes", after=scope, limit=PAGE)):
             for scope in scopes:
-                after, is_more = ("", ""), True
-                while is_more:
-                    ask = methodcaller("pairs", Match(scope=scope), from_claims=False, after=after, limit=PAGE)
-                    pairs = self._source.read(self._tenant, ask)
-                    yield from (Match(*pair, scope=scope) for pair in pairs)
-                    after, is_more = pairs[-1] if pairs else after, len(pairs) == PAGE
+                yield from self._slots_in(scope)
+
+    def _slots_in(self, scope: str) -> Iterator[Match]:
+        after: tuple[str, str] | None = ("", "")
+        while after:
+            ask = methodcaller("pairs", Match(scope=scope), from_claims=False, after=after, limit=PAGE)
+            pairs = self._source.read(self._tenant, ask)
+            yield from (Match(subject, predicate, scope=scope) for subject, predicate in pairs)
+            after = pairs[-1] if len(pairs) == PAGE else None
 
     def catch_up(self, slots: Collection[Match] = ()) -> int:
         """Takes one step, which copies these slots too. Returns how many changes there were since the last."""
@@ -108,7 +111,7 @@ class Mirror:
         changed = [seq for (seq,) in noted["record"] if reached is None or seq <= reached]
         page = [] if reached is None else tx.records("all", after=reached, limit=self._page)
         records = {record.seq: record for record in (*tx.records("seq", changed), *page)}
-        keys = self._learn(records.values()).union(*(self._texts.get(sum, ()) for (sum,) in noted["name"]))
+        keys = self._learn(records.values()).union(*(self._texts.get(one, ()) for (one,) in noted["name"]))
         # An edge needs its names, so edges wait until every record is there.
         matches = [*{*slots, *self._candidates(noted["slot"])}] if reached is None else []
         return _Step(
@@ -132,7 +135,7 @@ class Mirror:
 
     def _candidates(self, noted: list[list[int]]) -> Iterator[Match]:
         for sums in noted:
-            for subject, predicate, scope in product(*(self._texts.get(sum, ()) for sum in sums)):
+            for subject, predicate, scope in product(*(self._texts.get(one, ()) for one in sums)):
                 yield Match(subject, predicate, scope=scope)
 
 

@@ -62,8 +62,8 @@ def _copy(args: Namespace) -> None:
     _copied(args, partial(whilom.copy, target_auth=auth, move=args.move))
     if args.move:
         output.remark(
-            "Moved. Point every program at the new store, since the old one now refuses them. "
-            "It keeps its data, and can keep erased text, until you destroy its files and backups."
+            "Moved. Point the programs at the new store, since the old one now refuses them. Its files and backups "
+            "keep the data, and can keep erased text: destroy them once no tenant there is in use."
         )
 
 
