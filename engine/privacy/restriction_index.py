@@ -124,6 +124,10 @@ class Index:
     def _spelt(self, watch: Watch) -> str:
         return " ".join(sorted(map(self._hashed, watch or [_EVERY_RECORD])))
 
+    def has_its_key(self, kept: _Kept, right: Coverage) -> bool:
+        """Whether it was hashed with the tenant's secret. Some watches may differ, with the namesake that was met."""
+        return not right.watches or any(self._spelt(watch) in kept.watches for watch in right.watches)
+
     def _refile(self, restriction: str, watches: Mapping[str, Watch]) -> dict[str, str]:
         filed = dict(self._kept(restriction).watches)
         for gone in filed.keys() - watches.keys():
@@ -159,6 +163,7 @@ def differing(tx: Reader, right: Mapping[str, Coverage]) -> set[str]:
     items = {key: json.loads(text) for key, text in scanning.items(tx, shelves.RESTRICTED)}
     if _BUILT not in items:
         return set()
+    index = Index(tx)
     by_record: dict[str, dict[str, Effect]] = defaultdict(dict)
     for key, effects in items.items():
         for one, effect in effects.items() if key.startswith("by:") else ():
@@ -168,7 +173,8 @@ def differing(tx: Reader, right: Mapping[str, Coverage]) -> set[str]:
         kept = _Kept(*items.get(f"of:{one}", ({}, {})))
         is_filed = all([one, watch] in items.get(f"on:{mark}", ()) for watch, mark in kept.watches.items())
         acting = dict(_acting(_as_stored(right[one].effects))) if one in right else {}
-        return is_filed and kept.effects == by_record[one] and dict(_acting(kept.effects)) == acting
+        is_keyed = one not in right or index.has_its_key(kept, right[one])
+        return is_filed and is_keyed and kept.effects == by_record[one] and dict(_acting(kept.effects)) == acting
 
     return {one for one in {*right, *by_record} if not is_right(one)}
 

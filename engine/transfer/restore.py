@@ -162,6 +162,8 @@ def _finish(head: Head, event: audit.Event, tx: Writer) -> str:
             secret=head.secret or secrets.token_hex(32),
         )
     )
+    # The restrictions' index is keyed with the secret, which until now was the arrival's mark.
+    restriction.refresh(tx, rebuild.Difference())
     if not head.audit_seq:
         audit.append(tx, [event])
     return audit.head(tx)

@@ -89,6 +89,28 @@ def test_check_finds_a_damaged_index_and_a_repair_mends_it(one, start):
     assert (one.note("New.", author=PRIYA).restricted, one.check().ok) == (True, True)
 
 
+def test_check_finds_an_index_that_has_another_secret(one):
+    made = one.restrict(PRIYA)
+    one._connection.store.write(one.tenant, lambda tx: tx.put_head(tx.head()._replace(secret="0" * 64)))
+    assert one.check().misjudged == (made.id,)
+
+
+@pytest.mark.parametrize("through", ["archive", "copy"])
+def test_a_restriction_hides_what_comes_after_the_tenant_has_moved(place, tmp_path, through):
+    moved = place.open(embedder=None)
+    with whilom.open(":memory:", tenant=moved.tenant, embedder=None) as first:
+        first.note("Old.", author=PRIYA)
+        first.restrict(PRIYA)
+        if through == "archive":
+            first.scoped(whilom.ANY).export(tmp_path / "all.jsonl")
+            moved.import_archive(tmp_path / "all.jsonl")
+        else:
+            whilom.copy(first, moved)
+    moved.note("New.", author=PRIYA)
+    moved.note("Priya Nair rang. Priya Naird did too.")
+    assert (texts(moved), moved.check().ok) == (["Priya Naird did too."], True)
+
+
 def test_a_missing_index_is_built_by_the_next_write(one):
     one.note("Hers.", author=PRIYA)
     one.note("His.", author="Bo Chen")
