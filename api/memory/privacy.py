@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
-from whilom.engine.erasure import rectification, restricting
+from whilom.engine.erasure import receipts, rectification, restricting
 from whilom.engine.erasure.results import Receipt
 from whilom.engine.model import limits, names, times, values
 from whilom.engine.model.errors import InputError
@@ -62,7 +62,8 @@ class Privacy(Viewpoint):
 
         def work(tx: Reader, now: int) -> list[Recipient]:
             if isinstance(request, Receipt):
-                return recipients(tx, [*request.records, *(cut.id for cut in request.cuts)])
+                ids = [*request.records, *(cut.id for cut in request.cuts)]
+                return recipients(tx, ids, receipts.oldest(tx, request))
             return recipients(tx, selection.reach(tx, request).ids)
 
         self._connection.reads.flush()

@@ -1,10 +1,10 @@
-"""An index of the audit log: which entries served each record. It holds ids, entries' numbers and times.
+"""An index of the audit log: which entries served each record. It holds parts of ids, entries' numbers and times.
 
 Entries are indexed in batches, so that a write pays nothing for it, and a search reads the few that are newer.
 
 | key | value |
 | `-` | the last entry that is indexed, and the time of the last write up to there |
-| `RECORD:ENTRY` | the entries of one batch that served the record. The key has the last of them. |
+| `START:ENTRY` | the entries of one batch that served a record whose id starts so. The key has the last of them. |
 | `*:ENTRY` | for a copy, or an entry that served too many to list: the time of the last write before it |
 """
 
@@ -22,6 +22,8 @@ BATCH = 128
 
 _PROGRESS, _ANY = "-", "*"
 _MOST_LISTED = 1_000
+_START = 8
+"""How much of an id is kept. A search reads the entries that it finds, so another record's does no harm."""
 
 
 class Serving(NamedTuple):
@@ -52,7 +54,7 @@ def add(tx: Writer, before: Progress, entries: Iterable[Serving]) -> None:
         if _is_unlisted(entry):
             items[_key(_ANY, entry.seq)] = str(last_write)
         for id in () if _is_unlisted(entry) else entry.ids:
-            by_record[id].append(entry.seq)
+            by_record[id[:_START]].append(entry.seq)
     items |= {_key(id, seqs[-1]): " ".join(map(str, seqs)) for id, seqs in by_record.items()}
     tx.put_items(shelves.SERVED, items | {_PROGRESS: json.dumps([through, last_write])})
 
@@ -64,8 +66,8 @@ def drop(tx: Writer, entries: Iterable[Serving]) -> None:
 
 
 def listing(tx: Reader, ids: Collection[str]) -> set[int]:
-    """The indexed entries that served these records, but for the `unlisted`."""
-    return {int(seq) for id in ids for _, seqs in _under(tx, id) for seq in seqs.split()}
+    """At least the indexed entries that served these records, but for the `unlisted`."""
+    return {int(seq) for id in ids for _, seqs in _under(tx, id[:_START]) for seq in seqs.split()}
 
 
 def unlisted(tx: Reader) -> dict[int, int]:
@@ -82,4 +84,4 @@ def _under(tx: Reader, id: str) -> Iterator[tuple[str, str]]:
 
 
 def _key(id: str, seq: int) -> str:
-    return f"{id}:{seq}"
+    return f"{id[:_START]}:{seq}"

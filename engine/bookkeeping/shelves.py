@@ -28,7 +28,8 @@ SUPPRESSED = _register("suppressed")
 JOBS = _register("jobs")
 """The extraction queue and the workers' leases, so that no episode is skipped or extracted from twice."""
 PROGRESS = _register("progress")
-"""Where consolidation resumes, the expiries for the next receipt, and which receipts cut a record or follow another."""
+"""Where consolidation resumes, the expiries for the next receipt, which receipts cut a record or follow another, and
+when each one's oldest record was stored."""
 USES = _register("uses")
 """How often each record was recalled, which slows its decay."""
 USAGE = _register("usage")

@@ -25,7 +25,7 @@ SCRUB_NOTES: dict[Scrub, str] = {
 
 _FIRST_FIELDS = {"id", "tenant", "at", "actor", "by", "narrowed", "mentions", "records", "suppressed", "audit_head"}
 _UNSEALED = {"seal", "scrub", "note"}
-_CUT, _FOLLOWS = "cut:", "follows:"
+_CUT, _FOLLOWS, _OLDEST = "cut:", "follows:", "oldest:"
 
 
 def issue(ledger: Ledger, **fields: Any) -> Receipt:
@@ -50,6 +50,18 @@ def keep(tx: Writer, receipt: Receipt) -> None:
     cut = [f"{_CUT}{cut.id}:{receipt.id}" for cut in receipt.cuts if cut.deleted and receipt.by != "replay"]
     following = [f"{_FOLLOWS}{receipt.follows}:{receipt.id}"] * bool(receipt.follows)
     tx.put_items(shelves.PROGRESS, dict.fromkeys([*cut, *following], ""))
+
+
+def note_oldest(tx: Writer, receipt: Receipt, changes: Iterable[Change]) -> None:
+    """Keeps when the first of its records was stored, which `recipients` would else search the whole audit log for."""
+    stored_at = {change.record.id: change.record.recorded_at for change in changes}
+    if stored_at and stored_at.keys() >= set(receipt.records):
+        tx.put_items(shelves.PROGRESS, {_OLDEST + receipt.id: str(min(stored_at.values()))})
+
+
+def oldest(tx: Reader, receipt: Receipt) -> int | None:
+    noted = tx.items(shelves.PROGRESS, [_OLDEST + receipt.id]).values()
+    return next((int(time) for time in noted if time.isdecimal()), None)
 
 
 def _linked(tx: Reader, link: str, ids: Iterable[str]) -> list[Receipt]:

@@ -135,6 +135,7 @@ def carry_out(ledger: Ledger, request: Selection, found: Reach, *, suppress: boo
         follows=progress.receipt or progress.unreviewed,
         expired=expiry.unreported(tx),
     )
+    receipts.note_oldest(tx, receipt, outcome.changes.values())
     _note(tx, request, _Progress(hashes=progress.hashes, receipt=receipt.id))
     return receipt
 

@@ -155,7 +155,14 @@ def restate(tx: Writer, changed: Collection[Record], done: Difference) -> None:
     """Stores these records' new states, with the edges and spellings that follow."""
     with changing(tx, changed, done):
         tx.put_states({record.id: record.state for record in changed})
-        respell(tx, names_at_stake(changed), done)
+        respell(tx, _may_be_first_in(tx, changed), done)
+
+
+def _may_be_first_in(tx: Reader, changed: Collection[Record]) -> set[str]:
+    """The `names_at_stake` that no earlier trusted record spells. One such as "user" is in every user's records."""
+    known = tx.names(keys) if (keys := names_at_stake(changed)) else {}
+    first = min((record.seq for record in changed), default=0)
+    return keys - {key for key, name in known.items() if name.trusted and name.seq < first}
 
 
 def names_at_stake(changed: Iterable[Record]) -> set[str]:

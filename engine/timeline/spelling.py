@@ -4,6 +4,7 @@ A store keeps one spelling of each name, the whole tenant's first, and its edges
 names that records spell in several ways, and only for those does `OwnSpelling` look for a reader's own.
 """
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 
 from whilom.engine.model import names, trust
@@ -14,6 +15,7 @@ from whilom.engine.ports.store import Reader, Writer
 from whilom.engine.timeline.visibility import PLAIN, Visibility
 
 _FIRST_PAGE, _LARGEST_PAGE = 8, 20_000
+_ENOUGH_PAGES = 3
 
 
 class Spelling:
@@ -131,9 +133,18 @@ def merged(earlier: Name | None, later: Name) -> Name:
 
 
 def stored_spellings(tx: Reader, keys: Collection[str]) -> dict[str, Name]:
-    """Works out the tenant's spellings of these names again, from its records."""
-    varied = {key for key, name in tx.names(keys).items() if name.varied}
-    return search(tx, keys, lambda name: name.trusted and (name.varied or name.key not in varied))
+    """Works out the tenant's spellings of these names again, from its records.
+
+    A name that very many records spell alike stays marked as varied, which costs its readers only a look.
+    """
+    varied, pages = {key for key, name in tx.names(keys).items() if name.varied}, Counter[str]()
+
+    def is_settled(name: Name) -> bool:
+        pages[name.key] += 1
+        return name.trusted and (name.varied or name.key not in varied or pages[name.key] >= _ENOUGH_PAGES)
+
+    found = search(tx, keys, is_settled)
+    return found | {key: found[key]._replace(varied=True) for key in varied if pages[key] >= _ENOUGH_PAGES}
 
 
 def search(

@@ -1,14 +1,13 @@
 """Who was served some records, according to the audit log."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
 from whilom.engine.bookkeeping import audit, open_readers, served_index
 from whilom.engine.bookkeeping.audit import AuditEntry
 from whilom.engine.model import times
-from whilom.engine.model.records import Record
 from whilom.engine.ports.store import Reader
 from whilom.engine.privacy.results import Recipient
 
@@ -24,10 +23,11 @@ class _Disclosure(NamedTuple):
     unlogged: bool = False
 
 
-def recipients(tx: Reader, ids: Collection[str]) -> list[Recipient]:
+def recipients(tx: Reader, ids: Collection[str], oldest: int | None = None) -> list[Recipient]:
+    """`oldest` is when the first of the records was stored, which an erased one can no longer say."""
     if not (wanted := set(ids)):
         return []
-    stored_at, logged = _from_the_index(tx, wanted) or _from_the_whole_log(tx, wanted)
+    stored_at, logged = _from_the_index(tx, wanted, oldest) or _from_the_whole_log(tx, wanted)
     for reader in open_readers.every(tx).values():
         if stored_at is None or stored_at <= reader.until:
             logged.append(_Disclosure(reader.actor, times.to_datetime(reader.since), unlogged=True))
@@ -50,12 +50,12 @@ def _from_the_whole_log(tx: Reader, wanted: set[str]) -> tuple[int | None, list[
     return stored_at, found
 
 
-def _from_the_index(tx: Reader, wanted: set[str]) -> tuple[int | None, list[_Disclosure]] | None:
-    """The same, or None if the index saves nothing, or an erased record can no longer say when it was stored."""
+def _from_the_index(tx: Reader, wanted: set[str], oldest: int | None) -> tuple[int | None, list[_Disclosure]] | None:
+    """The same, or None if the index saves nothing, or nothing says when an erased record was stored."""
     through, last_write = served_index.progress(tx)
-    if through < _ENTRIES_PER_LOOKUP * len(wanted) or len(records := tx.records("id", wanted)) < len(wanted):
+    if through < _ENTRIES_PER_LOOKUP * len(wanted) or (stored_at := _stored_at(tx, wanted, oldest)) is None:
         return None
-    stored_at, found = _stored_at(tx, records), list[_Disclosure]()
+    found = list[_Disclosure]()
     writes_before = served_index.unlisted(tx)
     indexed = audit.numbered(tx, served_index.listing(tx, wanted) | writes_before.keys())
     for entry in (*indexed, *audit.walk(tx, through)):
@@ -64,8 +64,12 @@ def _from_the_index(tx: Reader, wanted: set[str]) -> tuple[int | None, list[_Dis
     return stored_at, found
 
 
-def _stored_at(tx: Reader, records: Iterable[Record]) -> int:
-    return times.UNKNOWN if audit.dropped(tx) else min(record.recorded_at for record in records)
+def _stored_at(tx: Reader, wanted: set[str], oldest: int | None) -> int | None:
+    if audit.dropped(tx):
+        return times.UNKNOWN
+    if oldest is None and len(records := tx.records("id", wanted)) == len(wanted):
+        return min(record.recorded_at for record in records)
+    return oldest
 
 
 def _time(entry: AuditEntry) -> int:

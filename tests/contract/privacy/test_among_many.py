@@ -29,9 +29,11 @@ def costs(place, users):
         mem.restrict("user", scope={"user": f"u{number}"})
         mem.erase(scope={"user": f"u{number + 1}"}, scrub=False)
     mem._connection.reads.flush()
-    issued = []
+    issued, last = [], mem.scoped(user=f"u{users - 1}")
+    waiting = last.set("user", "city", "Nice", trust="untrusted")
     calls = {
         "write": lambda: mem.scoped(OWN).set("user", "job", "Baker"),
+        "approve": lambda: last.approve(waiting.id),
         "access": lambda: mem.access("user", scope=OWN),
         "access by name": lambda: mem.access("u0"),
         "plan": lambda: mem.plan_erasure(subject="user", scope=OWN),
@@ -41,6 +43,7 @@ def costs(place, users):
         "unrestrict": lambda: mem.unrestrict("user", scope=OWN),
         "erase": lambda: issued.append(mem.erase(subject="user", scope=OWN, scrub=False)),
         "verify": lambda: mem.verify(issued[0], subject="user", scope=OWN),
+        "recipients": lambda: mem.recipients(issued[0]),
         "erase a scope": lambda: issued.append(mem.erase(scope={"user": "u1"}, scrub=False)),
         "verify a scope": lambda: mem.scoped(user="u1").verify(issued[1]),
     }
@@ -71,6 +74,21 @@ def test_a_users_write_costs_no_more_when_more_of_their_namesakes_are_restricted
         return rows_read(mem, lambda: users[0].remember("Me again.", author="Sam", metadata={"role": "user"}))
 
     assert cost(16) < 2 * cost(4)
+
+
+def test_erasing_a_rare_spelling_reads_only_some_of_the_records_that_have_the_usual_one(make_place):
+    def cost(others):
+        mem = make_place("sqlite").open(embedder=None, audit_reads=False)
+        with mem.scoped(user="u1").batch() as batch:
+            for number in range(others):
+                batch.set("user", f"p{number}", number)
+        mem.scoped(OWN).set("USER", "city", "Nice")
+        mem.scoped(user="u2").set("User", "city", "Lyon")
+        rows = rows_read(mem, lambda: mem.erase(scope=OWN, scrub=False))
+        assert [fact.subject for fact in mem.scoped(user="u2").facts()] == ["User"]
+        return rows
+
+    assert cost(900) == cost(600)
 
 
 def test_calling_oneself_user_lays_no_claim_to_other_users_addresses(make_place):
@@ -115,6 +133,7 @@ def test_the_index_gives_the_recipients_that_the_whole_log_does(make_place, cloc
             mem._connection.reads.flush()
             clock.time = clock.time.replace(day=5)
             mem.set_audit_retention(days)
+    everyone.append(mem.erase(subject=everyone.pop(), scrub=False))
     mem._connection.reads.close()
 
     def logged():
@@ -123,7 +142,9 @@ def test_the_index_gives_the_recipients_that_the_whole_log_does(make_place, cloc
     with monkeypatch.context() as patch:
         patch.delattr(recipients, "_from_the_whole_log")
         indexed = logged()
-    monkeypatch.setattr(recipients, "_from_the_index", lambda tx, wanted: None)
+    monkeypatch.setattr(recipients, "_from_the_index", lambda *given: None)
     assert indexed == logged()
     assert {"agent1", "analyst", "backup2"} <= {who.actor for who in indexed[1]}
     assert "backup0" not in {who.actor for who in indexed[1]}
+    # Once entries are dropped, the log can't show that a copy came before the records.
+    assert {who.actor for who in indexed[2]} == {"agent2", "analyst", "backup2", *["backup1"] * days}
