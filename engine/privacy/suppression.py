@@ -75,7 +75,9 @@ def suppress(tx: Writer, hashed: Collection[str]) -> None:
 
 
 def lift(tx: Writer, name: str, scope: str) -> bool:
-    held = [hashed for whole in whole_hashes(tx, name, scope) for hashed in _starting(tx, whole)]
+    wholes = whole_hashes(tx, name, scope)
+    # In format 1, a key may be the whole name's hash alone.
+    held = [*tx.items(shelves.SUPPRESSED, wholes), *(hashed for whole in wholes for hashed in _starting(tx, whole))]
     tx.put_items(shelves.SUPPRESSED, dict.fromkeys(held))
     rewriting.revise(tx)
     return bool(held)
