@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from networkx.utils import UnionFind
 
+from whilom.engine.model.times import DAY
 from whilom.engine.naming import likeness
 from whilom.engine.naming.likeness import Parsed
 from whilom.queries.suggestions.usage import Held, Usage, clashing
@@ -19,6 +20,9 @@ _LARGEST_BLOCK = 100
 _LONGEST_NAME = 120
 _COMMON = 20
 """A value with this many facts, such as a party, says nothing of who has it."""
+_SILENCE = 5 * 365 * DAY
+_A_SUCCESSION = 5
+"""So many facts, one after another, show that a thing has one value at a time."""
 
 
 class Pair(NamedTuple):
@@ -58,6 +62,10 @@ class _Roles:
             return None
         if not (roles := own.keys() & theirs.keys()) and why not in _SURE and len(own) > 1 < len(theirs):
             return None
+        if why in _SHORTENING and _of_other_times(own.values(), theirs.values()):
+            return None
+        if why not in _SURE and any(_side_by_side(own[role], theirs[role]) for role in roles - self.single):
+            return None
         alike = [(held, [h for h in own[role] if h.value == held.value]) for role in roles for held in theirs[role]]
         shared = sum(bool(same) for _, same in alike)
         follows = sum(any(map(held.meets, same)) for held, same in alike)
@@ -69,6 +77,21 @@ class _Roles:
             return None
         # Two names for one thing are how an update comes to miss its slot, so a few clashes prove nothing.
         return None if why not in _SURE and clashes > 2 + shared else Pair(key, other, why, shared, follows, clashes)
+
+
+def _of_other_times(*each: Iterable[Sequence[Held]]) -> bool:
+    """Whether each has several facts, and one's all ended years before the other's began, as with namesakes."""
+    facts = [[held for slot in slots for held in slot] for slots in each]
+    began, ended = max(min(held.start for held in own) for own in facts), min(max(h.end for h in own) for own in facts)
+    return min(map(len, facts)) > 1 and began - ended > _SILENCE
+
+
+def _side_by_side(own: Sequence[Held], theirs: Sequence[Held]) -> bool:
+    """Whether each has had one value at a time, and mostly not the other's, as a post and its deputy have holders."""
+    for slot in (own, theirs):
+        if len({held.value for held in slot}) < _A_SUCCESSION or clashing(slot, slot):
+            return False
+    return clashing(theirs, own) * 2 > len(theirs)
 
 
 def _begin_apart(own: Sequence[Held], theirs: Sequence[Held]) -> bool:

@@ -1,6 +1,7 @@
 """`suggest_schema` proposes, and `declare` applies."""
 
 import tomllib
+from itertools import pairwise
 
 import pytest
 
@@ -83,3 +84,16 @@ def test_a_few_facts_give_the_direction_with_one_value_and_join_nothing_that_the
         found = mem.suggest_schema()
     keys = {"lives_in": {"one": True}, "reports_to": {"one": True, "inverse": "manages"}}
     assert ({one.predicate: one.keys for one in found.declarations}, found.merges) == (keys, ())
+
+
+def test_namesakes_of_other_times_and_posts_that_are_held_side_by_side_are_not_merged(store):
+    people = ["Ana", "Bo", "Cy", "Di", "Ed", "Flo", "Gus"]
+    with store.batch() as batch:
+        for year, (head, deputy) in enumerate(pairwise(people), 2010):
+            term = {"valid_from": str(year), "valid_to": f"{year + 1}-01-01"}
+            batch.add(head, "serves_as", "Treasurer", **term)
+            batch.add(deputy, "serves_as", "Deputy Treasurer", **term)
+        for name, year in (("Olaf Berg", 1950), ("Olaf Henrik Berg", 1990), ("Ida Lund", 1950), ("Ida M. Lund", 1953)):
+            for predicate, value in (("serves_as", "Clerk"), ("member_of", "Guild")):
+                batch.add(name, predicate, value, valid_from=str(year), valid_to=f"{year + 2}-01-01")
+    assert [(merge.name, merge.other) for merge in store.suggest_schema().merges] == [("Ida M. Lund", "Ida Lund")]
