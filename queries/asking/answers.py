@@ -8,19 +8,21 @@ from typing import NamedTuple
 
 from whilom.engine.asking.query import Query, Step, When
 from whilom.engine.asking.results import Answer
-from whilom.engine.model import times, values
+from whilom.engine.model import scopes, times, values
 from whilom.engine.model.records import Edge
 from whilom.engine.model.results import Fact
 from whilom.engine.model.times import OPEN, UNKNOWN
 from whilom.engine.timeline.coverage import Span
-from whilom.queries.asking.graph import Graph, Size, size_of
-from whilom.queries.asking.walks import ANY_TIME, Walk, Walker, Window, joined, spells
+from whilom.queries.asking.graph import ALL_TIME, Graph, Size, size_of
+from whilom.queries.asking.walks import SeparateScopes, Walk, Walker, Window, joined, spells
+from whilom.queries.graph import together
 
 Chain = tuple[Edge, ...]
 Item = tuple[values.Value | timedelta, Sequence[Walk]]
 """One value of an answer, and the walks that it rests on."""
 
 OVER_ALL_TIME = ("first", "last", "times", "when", "ended", "duration")
+_NO_FACT = "No fact that holds at that time gives an answer."
 
 
 class Found(NamedTuple):
@@ -39,11 +41,15 @@ def nothing(reason: str, query: Query | None = None) -> Found:
 def run(graph: Graph, query: Query, now: int, confidence: float = 1.0) -> Found:
     """`now` is the time of a query that gives none, and where "ever" stops."""
     walker = Walker(graph, now)
-    window = walker.window(query.when or When(ever=query.returns in OVER_ALL_TIME))
-    if not window.spans:
-        return nothing("No fact gives the time that is asked about.", query)
-    if not (items := _Returning(walker, query, window).items()):
-        return nothing("No fact that holds at that time gives an answer.", query)
+    try:
+        window = walker.window(query.when or When(ever=query.returns in OVER_ALL_TIME))
+        if not window.spans:
+            return nothing("No fact gives the time that is asked about.", query)
+        items = _Returning(walker, query, window).items()
+    except SeparateScopes:
+        return nothing("The time rests on separate scopes, where a name may mean different things. Ask in one.", query)
+    if not items:
+        return nothing(_NO_FACT, query)
     chains = tuple(_distinct([*(e for walk in walks for e in walk.edges), *window.anchors]) for _, walks in items)
     facts = tuple(map(Fact.of, _distinct(edge for chain in chains for edge in chain)))
     # Validating would turn a `Literal` or a date into another member of the union.
@@ -51,6 +57,21 @@ def run(graph: Graph, query: Query, now: int, confidence: float = 1.0) -> Found:
         values=tuple(value for value, _ in items), facts=facts, query=query, confidence=confidence
     )
     return Found(answer, chains)
+
+
+def continued(first: Found, then: Found) -> Found:
+    """`then` took one step from the values of `first`. Keeps the facts that one reader sees together with those."""
+    wanted = {edge.scope for chain in first.chains for edge in chain} - {scopes.SHARED} or {scopes.SHARED}
+
+    def fits(edge: Edge) -> bool:
+        return not all(scopes.conflicts(edge.scope, scope) for scope in wanted)
+
+    kept = [(value, own) for value, chain in then.each() if (own := tuple(filter(fits, chain)))]
+    if not kept:
+        return nothing(_NO_FACT, then.answer.query) if then.chains else then
+    facts = tuple(dict.fromkeys((*first.answer.facts, *(Fact.of(edge) for _, own in kept for edge in own))))
+    answer = then.answer.model_copy(update={"values": tuple(value for value, _ in kept), "facts": facts})
+    return Found(answer, tuple((*first.chains[0], *own) for _, own in kept))
 
 
 def _distinct(edges: Iterable[Edge]) -> Chain:
@@ -77,6 +98,7 @@ class _Returning:
             case "sum":
                 return _summed(walks)
             case "duration":
+                self._walker.one_reader(edge for walk in walks for edge in walk.edges)
                 held = self._held(walks)
                 return [(timedelta(microseconds=held), walks)] if walks and held is not None else []
             case "first" | "last":
@@ -98,9 +120,13 @@ class _Returning:
         """What a "no" rests on: the values that failed the last filter, and the same facts at an earlier time."""
         *steps, last = self._query.steps
         loose = self._query.model_copy(update={"steps": (*steps, last.model_copy(update={"where": ()}))})
-        earlier = self._walker.walks(self._query, Window([(UNKNOWN, self._window.hull[0])]))
+        earlier = self._walker.walks(self._query, self._over((UNKNOWN, self._window.hull[0])))
         differing = self._walker.walks(loose, self._window) if last.where and self._query.start else []
         return [*sorted(earlier, key=lambda walk: -walk.end)[:1], *differing]
+
+    def _over(self, span: Span) -> Window:
+        """Another time, for the same reader."""
+        return Window([span], labels=self._window.labels)
 
     def _held(self, walks: Sequence[Walk]) -> int | None:
         """For how much of the window, so far, any of these held. None if that has no known start."""
@@ -113,7 +139,7 @@ class _Returning:
     def _of_spells(self) -> list[Item]:
         found: list[tuple[Span, list[Walk]]] = []
         # A spell began when it began, though that was before the window.
-        by_node = _by_node(self._walker.walks(self._query, ANY_TIME))
+        by_node = _by_node(self._walker.walks(self._query, self._over(ALL_TIME)))
         for own in by_node.values():
             for start, end in spells((walk[2:4] for walk in own), events=self._of_events):
                 within = [walk for walk in own if start <= walk.start and walk.end <= end]
@@ -124,6 +150,7 @@ class _Returning:
         if self._query.returns == "times":
             return [(len(found), walks)]
         if self._query.returns == "duration":
+            self._walker.one_reader(edge for walk in walks for edge in walk.edges)
             start = min((start for (start, _), _ in found), default=UNKNOWN)
             return [] if start == UNKNOWN else [(timedelta(microseconds=self._window.hull[0] - start), walks)]
         by_time: dict[int, list[Walk]] = defaultdict(list)
@@ -134,13 +161,12 @@ class _Returning:
     def _by_size(self, by_node: dict[str, list[Walk]], pick: Callable[..., Size]) -> list[Item]:
         """Compares by `by`'s number, or how many values it has. Without it, by a node itself, or how long it held."""
         if by := self._query.by:
-            # One walk for each stretch of time, or a node that many walks reach would multiply them.
-            walks = [Walk(key, "", *span, ()) for key, own in by_node.items() for span in joined(w[2:4] for w in own)]
+            walks = [walk for own in by_node.values() for walk in _stretches(own)]
             beyond = defaultdict(list)
             for walk in self._walker.stepped(walks, Step(predicate=by.predicate, inverse=by.inverse), self._window):
                 beyond[walk.came_from].append(walk)
             sizes = _sizes(beyond, pick) or {key: Size(False, len(_by_node(own))) for key, own in beyond.items()}
-            resting = {key: [*by_node[key], *own] for key, own in beyond.items()}
+            resting = {key: _behind(sizes.get(key), own, by_node[key]) for key, own in beyond.items()}
             return _extremes(sizes, resting, pick)
         if sizes := _sizes(by_node, pick):
             return _extremes(sizes, by_node, pick)
@@ -159,6 +185,20 @@ def _by_node(walks: Iterable[Walk]) -> dict[str, list[Walk]]:
     for walk in walks:
         found[walk.key].append(walk)
     return found
+
+
+def _stretches(walks: Sequence[Walk]) -> list[Walk]:
+    """One walk for each reader and stretch of time, or a node that many walks reach would multiply them."""
+    spans = defaultdict(list)
+    for walk in walks:
+        spans[walk.labels].append(walk[2:4])
+    return [Walk(walks[0].key, "", *span, (), labels=labels) for labels, own in spans.items() for span in joined(own)]
+
+
+def _behind(size: Size | None, beyond: Sequence[Walk], walks: Sequence[Walk]) -> list[Walk]:
+    """The walks to a node and on from it, but for those of readers who don't see the number that is its size."""
+    readers = {walk.labels for walk in beyond if size_of(walk.term) == size} or {together.NO_LABELS}
+    return [walk for walk in (*walks, *beyond) if not all(together.conflict(walk.labels | one) for one in readers)]
 
 
 def _item(walks: Sequence[Walk]) -> Item:

@@ -1,6 +1,7 @@
 """Follows a query's steps through the graph, keeping the time for which each chain of facts held together."""
 
 import operator
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -11,6 +12,8 @@ from whilom.engine.model.records import Edge
 from whilom.engine.model.times import DAY, OPEN, UNKNOWN
 from whilom.engine.timeline.coverage import Span
 from whilom.queries.asking.graph import ALL_TIME, Graph, Link, check_fan_out, size_of
+from whilom.queries.graph import together
+from whilom.queries.graph.together import NO_LABELS, ByLabels, Labels
 
 _BREAK = 31 * DAY
 """A shorter gap, as between two terms of office, doesn't end a spell."""
@@ -28,10 +31,15 @@ class Walk(NamedTuple):
     came_from: str = ""
     reached_by: Edge | None = None
     """The fact of its last step. Those of filters follow it in `edges`."""
+    labels: Labels = NO_LABELS
 
 
-def _begun(key: str) -> Walk:
-    return Walk(key, "", UNKNOWN, OPEN, ())
+def _begun(key: str, labels: Labels = NO_LABELS) -> Walk:
+    return Walk(key, "", UNKNOWN, OPEN, (), labels=labels)
+
+
+class SeparateScopes(Exception):
+    """A time would be made from facts that no one reader sees together."""
 
 
 class Window(NamedTuple):
@@ -40,6 +48,8 @@ class Window(NamedTuple):
     spans: list[Span]
     begun_after: int | None = None
     anchors: tuple[Edge, ...] = ()
+    labels: Labels = NO_LABELS
+    """Those of the anchors."""
 
     @property
     def hull(self) -> Span:
@@ -111,7 +121,20 @@ class Walker:
         else:
             wanted = [(held[0][0] + (anchor.part == "end"), OPEN)]
         shared = ((max(one[0], other[0]), min(one[1], other[1])) for one in window.spans for other in wanted)
-        return Window(joined(span for span in shared if span[0] < span[1]), begun_after, (*window.anchors, *edges))
+        anchors = (*window.anchors, *edges)
+        return Window(joined(s for s in shared if s[0] < s[1]), begun_after, anchors, self.one_reader(anchors))
+
+    def one_reader(self, edges: Iterable[Edge]) -> Labels:
+        labels = NO_LABELS.union(*map(self._needed, edges))
+        if together.conflict(labels):
+            raise SeparateScopes
+        return labels
+
+    def _needed(self, edge: Edge) -> Labels:
+        return together.needed(self.graph.finder.visibility.view, edge.scope)
+
+    def _by_labels(self, links: Iterable[Link]) -> ByLabels[Link]:
+        return ByLabels([(self._needed(link.edge), link) for link in links])
 
     def _anchor(self, anchor: Anchor) -> tuple[list[Edge], list[Span]]:
         way = self.graph.named(anchor.predicate, not anchor.subject)
@@ -127,41 +150,50 @@ class Walker:
         return edges, [(end - 1, end) for _, end in whole if end != OPEN]
 
     def walks(self, query: Query, window: Window) -> list[Walk]:
-        walks = [_begun(key) for key in self.graph.keys(query.start)] if query.start else None
+        walks = [_begun(key, window.labels) for key in self.graph.keys(query.start)] if query.start else None
         for step in query.steps:
-            walks = self._at_its_own_time(walks, step, step.when) if step.when else self.stepped(walks, step, window)
+            if step.when:
+                walks = self._at_its_own_time(walks, step, self.window(step.when), window.labels)
+            else:
+                walks = self.stepped(walks, step, window)
         return list(filter(window.admits, walks or ()))
 
-    def _at_its_own_time(self, walks: Sequence[Walk] | None, step: Step, when: When) -> list[Walk]:
-        window, by_key = self.window(when), dict[str, list[Walk]]()
-        way = self.graph.named(step.predicate, step.inverse)
+    def _at_its_own_time(self, walks: Sequence[Walk] | None, step: Step, window: Window, labels: Labels) -> list[Walk]:
+        """`window` is the step's own, and `labels` are those of the query's."""
+        grouped = defaultdict(list)
         for walk in walks or ():
-            by_key.setdefault(walk.key, []).append(walk)
-        fresh = None if walks is None else [_begun(key) for key in by_key]
-        found = []
+            grouped[walk.key].append((walk.labels, walk))
+        by_key = {key: ByLabels(own) for key, own in grouped.items()}
+        from_anywhere = ByLabels([(labels, _begun(""))])
+        fresh = None if walks is None else [_begun(key, window.labels) for key in by_key]
+        way, found = self.graph.named(step.predicate, step.inverse), []
         for last in filter(window.admits, self.stepped(fresh, step, window)):
-            for walk in by_key.get(last.came_from) or [_begun("")]:
+            for both, walk in by_key.get(last.came_from, from_anywhere).joining(last.labels):
                 edges = (*walk.edges, *last.edges, *window.anchors)
-                found.append(last._replace(start=walk.start, end=walk.end, edges=edges))
+                found.append(last._replace(start=walk.start, end=walk.end, edges=edges, labels=both))
             check_fan_out(len(found), way)
         return found
 
     def stepped(self, walks: Sequence[Walk] | None, step: Step, window: Window) -> list[Walk]:
         way = self.graph.named(step.predicate, step.inverse)
         links = self.graph.links(None if walks is None else {walk.key for walk in walks}, way, window.hull)
-        found = []
-        for walk in [_begun(key) for key in links] if walks is None else walks:
-            for link, start, end in self._overlapping(walk, links.get(walk.key, ()), window):
-                found.append(Walk(link.key, link.term, start, end, (*walk.edges, link.edge), walk.key, link.edge))
+        onward, found = {key: self._by_labels(own) for key, own in links.items()}, []
+        for walk in [_begun(key, window.labels) for key in links] if walks is None else walks:
+            for link, start, end, labels in self._overlapping(walk, onward.get(walk.key), window):
+                edges = (*walk.edges, link.edge)
+                found.append(Walk(link.key, link.term, start, end, edges, walk.key, link.edge, labels))
             check_fan_out(len(found), way)
         return self._filtered(found, step, window)
 
-    def _overlapping(self, walk: Walk, links: Iterable[Link], window: Window) -> Iterator[tuple[Link, int, int]]:
-        for link in links:
+    def _overlapping(
+        self, walk: Walk, links: ByLabels[Link] | None, window: Window
+    ) -> Iterator[tuple[Link, int, int, Labels]]:
+        """The links that hold at one time with the walk, and for one reader."""
+        for labels, link in links.joining(walk.labels) if links else ():
             start, end = _span(link.edge, window)
             start, end = max(start, walk.start), min(end, walk.end)
             if window.overlap(start, end):
-                yield link, start, end
+                yield link, start, end, labels
 
     def _filtered(self, walks: list[Walk], step: Step, window: Window) -> list[Walk]:
         for test in step.where:
@@ -170,13 +202,16 @@ class Walker:
                 walks = [walk for walk in walks if passes(walk.key, walk.term) != (test.op == "not")]
                 continue
             way = self.graph.named(test.predicate, test.inverse)
-            links = self.graph.links({walk.key for walk in walks}, way, window.hull)
+            links = self.graph.links({walk.key for walk in walks}, way, window.hull).items()
+            passing = {key: self._by_labels(one for one in own if passes(one.key, one.term)) for key, own in links}
             kept: list[Walk] = []
             for walk in walks:
-                passing = [link for link in links.get(walk.key, ()) if passes(link.key, link.term)]
-                held = list(self._overlapping(walk, passing, window))
+                held = list(self._overlapping(walk, passing.get(walk.key), window))
                 if test.op != "not":
-                    kept += [walk._replace(start=s, end=e, edges=(*walk.edges, link.edge)) for link, s, e in held]
+                    kept += (
+                        walk._replace(start=start, end=end, edges=(*walk.edges, link.edge), labels=labels)
+                        for link, start, end, labels in held
+                    )
                 elif not held:
                     kept.append(walk)
                 check_fan_out(len(kept), way)

@@ -195,9 +195,7 @@ class Composer:
             return winner
         back = Step(predicate=query.steps[0].predicate, inverse=not query.steps[0].inverse)
         found = self._timing.answer(Query(start=winner.answer.values, steps=(back,)), anchor)
-        facts = tuple(dict.fromkeys((*winner.answer.facts, *found.answer.facts)))
-        chains = tuple((*winner.chains[0], *chain) for chain in found.chains)
-        return Found(found.answer.model_copy(update={"facts": facts}), chains) if chains else found
+        return answers.continued(winner, found)
 
     def _anchor(self, anchored: Anchored) -> Anchor:
         near, way, far, part = anchored

@@ -66,9 +66,8 @@ def test_two_users_daves_are_drawn_apart_and_a_scope_is_picked_from_those_there_
 
     go(page, "Ask")
     expect(ask(page, "Where does ann's brother live?").locator("li")).to_have_text(["Lyon"])
-    press(page, "Join all scopes")
-    expect(page.locator(".values li")).to_have_text(["Lyon", "Oslo"])
-    expect(page.get_by_text("This joins facts from separate scopes")).to_be_visible()
+    expect(ask(page, "Where does Dave live?").locator("li")).to_have_text(["Lyon", "Oslo"])
+    expect(page.get_by_text("This gathers the answers of separate scopes")).to_be_visible()
 
     visitor.open(
         "cypher",

@@ -16,12 +16,11 @@ import {
   labelled,
   load,
   loaded,
-  notice,
   submit,
   UNKEPT,
 } from "../../parts.js";
 import { amend, href } from "../../route.js";
-import { isShared, scope, scopeTag, within } from "../../scope.js";
+import { scope, scopeTag, within } from "../../scope.js";
 import { read, short } from "../../times.js";
 import { counted, number, value } from "../../words.js";
 import { chain } from "./chain.js";
@@ -44,48 +43,19 @@ export function asking(params) {
   );
   const typed = () => Object.fromEntries(new FormData(entry));
 
-  async function run({ question, query, at, known, asker, across }) {
+  async function run({ question, query, at, known, asker }) {
     const [as_of, known_at] = await Promise.all([timeIn(at), timeIn(known)]);
     const asked = { question: query ? queryIn(query) : question, asker: asker?.trim() || undefined };
     const given = { ...asked, as_of, known_at, scope: scope() };
-    await amend({ question, query, asker, across, at: as_of, known: known_at });
+    await amend({ question, query, asker, at: as_of, known: known_at });
     const rerun = (query) => run({ ...typed(), query });
-    load(results, async () => {
-      const answer = await call("ask", given);
-      const home = !across && homeOf(answer);
-      if (!home) return shown(answer, given, rerun);
-      const [narrowed, widen] = [
-        { ...given, scope: home },
-        () => run({ question, query, at, known, asker, across: "yes" }),
-      ];
-      const why = h(
-        "span",
-        "Answered within ",
-        scopeTag(home),
-        ", since a name may mean someone else in other scopes.",
-      );
-      return [
-        notice("info", why, button("Join all scopes", widen)),
-        shown(await call("ask", narrowed), narrowed, rerun),
-      ];
-    });
+    load(results, async () => shown(await call("ask", given), given, rerun));
   }
 
   if (params.question || params.query) load(results, () => run(params));
   else fill(results, loaded(examples));
   const about = "The graph answers exactly, or says that it can't. For what was said in passing, use Recall.";
   return [heading("Ask", about), card(null, entry), results];
-}
-
-/** The one scope in which a question starts, if its path then strays into others, as from Ann's Dave to Bob's. */
-function homeOf({ facts, query }) {
-  const starts = new Set(query?.start.map((name) => String(name).toLowerCase()));
-  const first = facts.filter((fact) =>
-    [fact.subject, String(fact.object)].some((name) => starts.has(name.toLowerCase())),
-  );
-  const isOne = first.length > 0 && !scopesApart(first).length && scopesApart(facts).length > 0;
-  const home = isOne && Object.assign({}, ...first.map((fact) => fact.scope));
-  return home && !isShared(home) && home;
 }
 
 function queryIn(text) {
@@ -137,7 +107,7 @@ function shown(answer, given, rerun) {
   const isRange = query?.when ? !query.when.at : OVER_ALL_TIME.includes(query?.returns);
   const at = isRange ? null : instant ? Date.parse(read(instant) ?? instant) : Date.now();
   return [
-    apart.length > 0 && chooseAmong(apart, "This joins facts from separate scopes, which no one reader sees. Ask in:"),
+    apart.length > 0 && chooseAmong(apart, "This gathers the answers of separate scopes. Ask in only one:"),
     values.length ? answered(answer, given) : unanswered(answer, given),
     facts.length > 0 && card("The facts behind it", chain(facts, query, Number.isNaN(at) ? null : at, !instant)),
     query && ran(answer, given, rerun),
