@@ -15,10 +15,11 @@ from whilom.engine.model.results import Fact, Result, WriteReport
 from whilom.engine.model.scopes import Labels, Wildcard
 from whilom.engine.model.trust import STANDARD, effective
 from whilom.engine.ports.store import T
+from whilom.engine.timeline import declared
 from whilom.memory.memory import Memory
 from whilom.queries.graph import effects
 from whilom.runtime import writing
-from whilom.runtime.connection import Connection
+from whilom.runtime.connection import Connection, Held
 
 
 class Preview(Result):
@@ -52,7 +53,8 @@ class Rehearsal:
         self._preview: Preview | None = None
 
     def memory(self, grant: Grant, scope: Labels | Wildcard | None = None) -> Memory:
-        return confined(cast(Connection, _Watched(self._handle.connection, self._after)), grant, scope)
+        watched = _Watched(self._handle.connection, self._after, may_store=self._confirm is not None)
+        return confined(cast(Connection, watched), grant, scope)
 
     def of(self, write: Callable[[], object]) -> Preview:
         """`write` makes one transaction, through `memory`."""
@@ -90,15 +92,24 @@ class Rehearsal:
 class _Watched:
     """A `Connection` that calls `after` at the end of each write, inside its transaction."""
 
-    def __init__(self, connection: Connection, after: Callable[[Ledger, object], None]) -> None:
-        self._connection, self._after = connection, after
+    def __init__(self, connection: Connection, after: Callable[[Ledger, object], None], *, may_store: bool) -> None:
+        self._connection, self._after, self._may_store = connection, after, may_store
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._connection, name)
 
+    def cache(self, kind: Callable[[Connection], Held]) -> Held:
+        """A preview gets one that is thrown away, so that nothing remembers the names that it tried."""
+        return self._connection.cache(kind) if self._may_store else kind(self._connection)
+
     def write(self, caller: Caller, action: str, work: Callable[[Ledger], T], **options: Any) -> T:
         def watched(ledger: Ledger) -> T:
-            self._after(ledger, result := work(ledger))
+            before = ledger.tx.head()
+            try:
+                self._after(ledger, result := work(ledger))
+            except (_RolledBack, WhilomError):
+                declared.forget(before.secret, but=before.declared)
+                raise
             return result
 
         return self._connection.write(caller, action, watched, **options)

@@ -6,7 +6,9 @@ import io
 import pytest
 
 import whilom
+from support import traces
 from support.serving import Caller, served
+from whilom.engine.timeline import declared
 
 ANN, ANNA = {"user": "ann"}, {"user": "anna"}
 
@@ -83,6 +85,20 @@ def test_a_previewed_declaration_is_not_in_force(mem, operator):
             operator("preview", **asked, scope=scope)
         )
     assert (mem.schema().declarations, len(mem.scoped(ANN).facts("Acme"))) == ({}, 2)
+
+
+def test_a_preview_queues_nothing_and_leaves_nothing_in_the_store_or_a_cache(place):
+    mem = place.open(embedder=None)
+    mem.scoped(ANN).add("Dave", "lives_in", "Lyon")
+    said = {"verb": "remember", "text": "I moved to Zanzibar.", "extract": "later"}
+    with served(mem) as client:
+        ann = Caller(client, mem, ANN)
+        ann("preview", method="batch", arguments={"writes": [said]})
+        ann("preview", method="set", arguments={"subject": "Dave", "predicate": "lives_in", "object": "Zanzibar"})
+        ann("preview", method="declare", arguments={"declarations": {"lives_in": {"object": "Zanzibar"}}})
+        assert "zanzibar" not in traces.held(place, mem) + traces.cached(mem)
+        assert "Zanzibar" not in repr([tenant.records for tenant in declared._held.values()])
+        assert mem.scoped(ANN).jobs() == []
 
 
 def test_a_preview_has_the_shared_fact_that_a_set_in_the_other_direction_hides(local, client):
