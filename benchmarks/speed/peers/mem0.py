@@ -2,6 +2,7 @@
 
 import json
 import logging
+from unittest import mock
 
 from mem0 import Memory
 from mem0.configs.llms.base import BaseLlmConfig
@@ -57,13 +58,12 @@ class Side:
         self.memory.add("Here are the facts.", user_id=USER)
 
     def load_users(self, facts_by_user):
-        """Its FAISS store rewrites its files with each batch, so that is put off until the last."""
+        """It is not timed, so each `add` is spared its search for what the user has, and FAISS its saves."""
         store = self.memory.vector_store
-        save, store._save = getattr(store, "_save", None), lambda: None
-        for user, facts in facts_by_user.items():
-            Model.facts = facts
-            self.memory.add("Here are the facts.", user_id=user)
-        store._save = save
+        with mock.patch.multiple(store, search=lambda **asked: [], _save=lambda: None, create=True):
+            for user, facts in facts_by_user.items():
+                Model.facts = facts
+                self.memory.add("Here are the facts.", user_id=user)
 
     def stored(self):
         return [one["memory"] for one in self.memory.get_all(filters={"user_id": USER}, top_k=10**6)["results"]]

@@ -103,10 +103,10 @@ class Visible:
         return own
 
     def posted(self, term: str) -> Rows:
-        rows = self.index.posted(term)
-        if self._picked.is_one_whole or not len(rows):
-            return rows.astype(np.intp)
-        rows = self.own(rows)
+        posted = self.index.posted(term)
+        if self._picked.is_one_whole or not len(posted):
+            return posted.astype(np.intp)
+        rows = self.own(posted)
         return rows[rows >= 0] if self._in_order else np.sort(rows[rows >= 0], kind="stable")
 
     def ever_posted(self, term: str) -> bool:
