@@ -123,6 +123,12 @@ def unchanged(tx: Reader, mark: Mark, scopes: Collection[str] | None) -> bool:
 def revise_everything(tx: Writer) -> None:
     """Tells every cache to start afresh, after a change that can't be put down to some records."""
     tx.put_head(tx.head()._replace(revision=tx.head().revision + 1))
+    stored_segments.delete_all(tx)
+    start_log(tx)
+
+
+def start_log(tx: Writer) -> None:
+    """Says that what changed before now is unknown, as it is in a copy. A stored mark may be from before then."""
     tx.put_items(shelves.REVISIONS, {_START: json.dumps([Mark.of(tx.head()).key, _start(tx)[1]])})
 
 

@@ -17,6 +17,7 @@ from whilom.engine.ports.store import Reader, Writer
 
 SCHEME = 1
 """The version of what a segment has of a record. One of another version is built again."""
+_AT_ONCE = 32
 
 Bounds = tuple[int, int]
 
@@ -58,6 +59,11 @@ def delete(tx: Writer, changed: Mapping[str, Collection[int]]) -> None:
         kept = [(after, last) for after, last in held if bisect_right(seqs, after) == bisect_right(seqs, last)]
         if kept != held:
             tx.put_items(shelves.SEGMENTS, _changes(key, held, kept))
+
+
+def delete_all(tx: Writer) -> None:
+    while some := tx.items(shelves.SEGMENTS, limit=_AT_ONCE):
+        tx.put_items(shelves.SEGMENTS, dict.fromkeys(some))
 
 
 def _held(tx: Writer, key: str, item: str | None) -> list[Bounds]:

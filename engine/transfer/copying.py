@@ -5,7 +5,7 @@ from functools import partial
 from itertools import islice
 from operator import methodcaller
 
-from whilom.engine.bookkeeping import audit, departures, shelves
+from whilom.engine.bookkeeping import audit, departures, revisions, shelves
 from whilom.engine.model.errors import InputError, StoreError, shown
 from whilom.engine.model.records import Head, Name, Record, new_id
 from whilom.engine.model.results import Result
@@ -70,8 +70,14 @@ def copy(source: Store, target: Store, tenant: str, progress: Callable[[int, int
     arrival = Arrival(target, tenant)
     # The read may be run again, so the mark stays until it has succeeded.
     head, report = source.read(tenant, lambda tx: (tx.head(), _copy_rows(tx, arrival, tenant, progress)))
-    arrival.write(lambda tx: tx.put_head(departures.without(head)))
+    arrival.write(partial(open_with, head))
     return report
+
+
+def open_with(head: Head, tx: Writer) -> None:
+    """The last step of a copy or a move. `head` is the source's."""
+    tx.put_head(departures.without(head))
+    revisions.start_log(tx)
 
 
 def _copy_rows(source: Reader, arrival: Arrival, tenant: str, progress: Callable[[int, int], None]) -> CopyReport:

@@ -15,7 +15,7 @@ from whilom.engine.model.errors import WhilomError
 from whilom.engine.model.records import new_id
 from whilom.engine.ports import scanning
 from whilom.engine.ports.store import Store, Writer
-from whilom.engine.transfer.copying import Arrival, CopyReport, check_free, is_free
+from whilom.engine.transfer.copying import Arrival, CopyReport, check_free, is_free, open_with
 from whilom.engine.transfer.mirroring import Mirror
 
 _FEW_CHANGES = 100
@@ -112,7 +112,7 @@ class Move:
 
     def _open(self, tenant: str, mirror: Mirror) -> CopyReport:
         def finish(tx: Writer) -> str:
-            tx.put_head(departures.without(mirror.head))
+            open_with(mirror.head, tx)
             return audit.head(tx)
 
         # A commit that fails may yet be stored, so from here the fence stays.

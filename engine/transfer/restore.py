@@ -7,7 +7,7 @@ from functools import partial
 from itertools import groupby, islice
 from operator import methodcaller
 
-from whilom.engine.bookkeeping import audit, open_readers
+from whilom.engine.bookkeeping import audit, open_readers, revisions
 from whilom.engine.erasure import receipts
 from whilom.engine.model import audiences
 from whilom.engine.model.errors import FileError, FormatError, InputError, WhilomError, shown
@@ -164,6 +164,7 @@ def _finish(head: Head, event: audit.Event, tx: Writer) -> str:
     )
     # The restrictions' index is keyed with the secret, which until now was the arrival's mark.
     restriction.refresh(tx, rebuild.Difference())
+    revisions.start_log(tx)
     if not head.audit_seq:
         audit.append(tx, [event])
     return audit.head(tx)

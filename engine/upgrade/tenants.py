@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 from itertools import islice
 
-from whilom.engine.bookkeeping import audit, shelves
+from whilom.engine.bookkeeping import audit, revisions, shelves
 from whilom.engine.model import scopes, times
 from whilom.engine.model.errors import InputError
 from whilom.engine.model.records import FORMAT, Record
@@ -114,5 +114,6 @@ def _finish(tx: Writer) -> None:
         # An interrupted erasure's findings were made by the old rules, and its rerun starts afresh.
         tx.put_items(shelves.UNFINISHED, dict.fromkeys(tx.items(shelves.UNFINISHED)))
         restriction.refresh(tx, Difference())
+        revisions.start_log(tx)
         while audit.index_more(tx):
             pass

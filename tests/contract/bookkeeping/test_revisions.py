@@ -122,3 +122,20 @@ def test_a_revision_with_no_known_cause_touches_everything():
         then = mark(mem)
         change()
         assert since(mem, then).everything
+
+
+@pytest.mark.parametrize("how", ["copy", "move", "archive"])
+def test_consolidation_finds_what_changed_just_before_a_copy(how, tmp_path):
+    with whilom.open(":memory:", embedder=None) as mem, whilom.open(":memory:", embedder=None) as copy:
+        ana = mem.scoped(user="ana")
+        for n in range(3):
+            ana.remember(f"Bo Lind fired kiln {n}.", session="s")
+        ana.restrict("Bo Lind")
+        assert not mem.consolidate().summaries
+        ana.unrestrict("Bo Lind")
+        if how == "archive":
+            mem.scoped(whilom.ANY).export(tmp_path / "all.jsonl")
+            copy.import_archive(tmp_path / "all.jsonl")
+        else:
+            whilom.copy(mem, copy, move=how == "move")
+        assert len(copy.consolidate().summaries) == 1

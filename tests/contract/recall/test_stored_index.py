@@ -166,6 +166,22 @@ def test_ask_finds_names_in_segments_and_in_the_gaps_between_them(make_place, mo
     assert "keeper20" not in traces.cached(new)
 
 
+def test_a_repair_reaches_the_segments_that_were_built_from_the_damage(make_place):
+    mem = (place := make_place("sqlite")).open(embedder=Hashed())
+    id = mem.scoped(user="ann").set("Van", "colour", "Teal").id
+    fill(mem)
+
+    def withdraw(tx):
+        (claim,) = tx.records("id", [id])
+        tx.put_states({id: claim.state._replace(withdrawn_at=claim.recorded_at)})
+
+    mem._connection.write_unlogged(withdraw)
+    mem.index()
+    assert mem.check(repair=True).repaired
+    for reader in (place.open(embedder=Hashed()), mem):
+        assert id in [item.id for item in reader.scoped(user="ann").recall("teal van colour", floor=0).items]
+
+
 def test_a_copy_leaves_the_segments_behind(tmp_path):
     with whilom.open(tmp_path / "a.db", embedder=Hashed()) as mem:
         fill(mem)
