@@ -1,9 +1,9 @@
 """Walks the graph as it stood at one time. Values are leaves: no walk goes through one."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import combinations
-from typing import Literal
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
+from typing import Literal, NamedTuple
 
 from whilom.engine.model import values
 from whilom.engine.model.records import Edge, Match
@@ -14,10 +14,18 @@ from whilom.queries.graph.together import NO_LABELS, ByLabels, Labels
 
 Direction = Literal["out", "in", "both"]
 
-Link = tuple[str, Labels, Edge]
-"""The nearer entity, the labels of the way to it, and the fact that leads on from it."""
-Reached = dict[str, dict[Labels, list[Link]]]
-"""Each entity, under the labels of each way to it."""
+Readers = frozenset[Labels]
+"""The labels of each way to an entity. Entities share one such set, or many users' ways would multiply them."""
+_ANYONE: Readers = frozenset([NO_LABELS])
+
+
+class _Arrival(NamedTuple):
+    """How some readers first reach an entity."""
+
+    distance: int
+    readers: Readers
+    links: Sequence[tuple["_Arrival", Edge]]
+    """The nearer entities, and the facts that lead on from them."""
 
 
 class _Walk:
@@ -27,24 +35,41 @@ class _Walk:
         self._finder, self._along, self._direction = finder, along, direction
         aliases = finder.slots.aliases(finder.visibility.view.scope)
         aliases.learn([start])
-        self.frontier: Reached = {aliases.canonical(start): {NO_LABELS: []}}
-        self.reached: Reached = dict(self.frontier)
+        self.frontier = {aliases.canonical(start): _Arrival(0, _ANYONE, ())}
+        self.reached = {key: [arrival] for key, arrival in self.frontier.items()}
+        self._indexed: dict[Readers, ByLabels[Labels]] = {}
+        self._distance = 0
 
-    def advance(self) -> Reached:
-        ring: Reached = defaultdict(dict)
-        ways = {key: ByLabels([(labels, labels) for labels in own]) for key, own in self.frontier.items()}
+    def advance(self) -> dict[str, _Arrival]:
+        links: dict[str, list[tuple[_Arrival, Edge]]] = defaultdict(list)
+        arriving: dict[str, set[Readers]] = defaultdict(set)
         for near, far, edge in self._steps():
-            for both, labels in ways[near].joining(together.needed(self._finder.visibility.view, edge.scope)):
-                if values.is_entity(far) and not self._has_reached(far, both):
-                    ring[far].setdefault(both, []).append((near, labels, edge))
-        self.reached |= {key: self.reached.get(key, {}) | own for key, own in ring.items()}
-        self.frontier = ring
-        return ring
+            if values.is_entity(far) and (readers := self._new_to(far, self._across(self.frontier[near], edge))):
+                links[far].append((self.frontier[near], edge))
+                arriving[far].add(readers)
+        self._distance += 1
+        self.frontier = {key: _Arrival(self._distance, _all_of(arriving[key]), own) for key, own in links.items()}
+        for key, arrival in self.frontier.items():
+            self.reached.setdefault(key, []).append(arrival)
+        return self.frontier
 
-    def _has_reached(self, key: str, labels: Labels) -> bool:
-        """Whether a reader with these labels has a shorter way to it."""
-        fewer = (frozenset(some) for size in range(len(labels) + 1) for some in combinations(labels, size))
-        return key in self.reached and any(some in self.reached[key] for some in fewer)
+    def joining(self, arrival: _Arrival, labels: Labels) -> Iterable[tuple[Labels, Labels]]:
+        """For each of its readers that doesn't conflict with `labels`, the labels of both, and that reader's."""
+        if arrival.readers not in self._indexed:
+            self._indexed[arrival.readers] = ByLabels([(own, own) for own in sorted(arrival.readers, key=sorted)])
+        return self._indexed[arrival.readers].joining(labels)
+
+    def _needed(self, edge: Edge) -> Labels:
+        return together.needed(self._finder.visibility.view, edge.scope)
+
+    def _across(self, near: _Arrival, edge: Edge) -> Readers:
+        labels = self._needed(edge)
+        return frozenset(both for both, _ in self.joining(near, labels)) if labels else near.readers
+
+    def _new_to(self, key: str, readers: Readers) -> Readers:
+        for earlier in self.reached.get(key, ()):
+            readers = frozenset() if earlier.readers in (readers, _ANYONE) else readers - earlier.readers
+        return readers
 
     def _steps(self) -> Iterator[tuple[str, str, Edge]]:
         for outward in {"out": [True], "in": [False], "both": [True, False]}[self._direction]:
@@ -65,12 +90,24 @@ class _Walk:
                     near = next(key for key in known_as if key in self.frontier)
                 yield near, far, edge
 
-    def back_from(self, key: str, labels: Labels) -> list[Edge]:
+    def back_from(self, arrival: _Arrival, labels: Labels) -> list[Edge]:
         edges = []
-        while links := self.reached[key][labels]:
-            key, labels, edge = links[0]
+        while arrival.links:
+            arrival, labels, edge = next(
+                (near, own, edge)
+                for near, edge in arrival.links
+                for both, own in self.joining(near, self._needed(edge))
+                if both == labels
+            )
             edges.append(edge)
         return edges
+
+
+def _all_of(sets: set[Readers]) -> Readers:
+    """Those who need no label stand for every reader."""
+    if _ANYONE in sets:
+        return _ANYONE
+    return next(iter(sets)) if len(sets) == 1 else frozenset().union(*sets)
 
 
 def neighbours(finder: Finder, along: Sequence[Match], start: str, depth: int, direction: Direction) -> list[Neighbour]:
@@ -79,7 +116,7 @@ def neighbours(finder: Finder, along: Sequence[Match], start: str, depth: int, d
     for distance in range(1, depth + 1):
         ring = walk.advance()
         for key in sorted(ring.keys() - found.keys()):
-            edges = list(dict.fromkeys(edge for links in ring[key].values() for _, _, edge in links))
+            edges = [edge for _, edge in ring[key].links]
             name = edges[0].subject if edges[0].subject_key == key else edges[0].object[2:]
             found[key] = Neighbour(name=name, distance=distance, facts=tuple(map(Fact.of, edges)))
     return list(found.values())
@@ -92,16 +129,19 @@ def shortest_path(
     opposite: dict[Direction, Direction] = {"out": "in", "in": "out", "both": "both"}
     forth, back = _Walk(finder, along, start, direction), _Walk(finder, along, goal, opposite[direction])
     for taken in range(hops + 1):
-        if (path := min(_meetings(forth, back), key=len, default=None)) is not None:
+        if (path := _meeting(forth, back)) is not None:
             return list(map(Fact.of, path))
         if taken == hops or not min(forth, back, key=lambda walk: len(walk.frontier)).advance():
             break
     return None
 
 
-def _meetings(forth: _Walk, back: _Walk) -> Iterator[list[Edge]]:
-    for key in sorted(forth.reached.keys() & back.reached.keys()):
-        rests = ByLabels([(labels, labels) for labels in back.reached[key]])
-        for labels in forth.reached[key]:
-            for _, rest in rests.joining(labels):
-                yield [*reversed(forth.back_from(key, labels)), *back.back_from(key, rest)]
+def _meeting(forth: _Walk, back: _Walk) -> list[Edge] | None:
+    """The shortest path that one reader has through an entity that both searches have reached."""
+    met = sorted(forth.reached.keys() & back.reached.keys())
+    pairs = (pair for key in met for pair in product(forth.reached[key], back.reached[key]))
+    for one, other in sorted(pairs, key=lambda pair: pair[0].distance + pair[1].distance):
+        for _, labels in forth.joining(one, NO_LABELS):
+            for _, rest in back.joining(other, labels):
+                return [*reversed(forth.back_from(one, labels)), *back.back_from(other, rest)]
+    return None
