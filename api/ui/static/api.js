@@ -68,10 +68,12 @@ export const callSignedIn = (path, body) => request(path, token, body);
 
 /** With no `body`, a GET. */
 export async function call(method, body, read) {
+  const used = token;
   try {
-    return await request(`../v1/${method}`, token, body, read);
+    return await request(`../v1/${method}`, used, body, read);
   } catch (error) {
-    if (error.status === 401) dispatchEvent(new Event("signedout"));
+    // A late refusal of an earlier token says nothing of this one.
+    if (error.status === 401 && used && used === token) dispatchEvent(new Event("signedout"));
     throw error;
   }
 }

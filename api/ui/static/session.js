@@ -12,8 +12,10 @@ export let me = null;
 let flags = "";
 /** The address that this tab could not show, for want of a token. */
 let awaited = null;
-/** Whether this tab has just signed in by a code, and so may take over the address that another awaits. */
-let justEntered = false;
+/** Names this tab's sign-in by a code. Until it goes elsewhere, it takes over the address that another awaits. */
+let entry = null;
+/** Whether this tab asked the others for a token, and gave up waiting. */
+let unanswered = false;
 
 export const wholeTenant = () => me.any_scope && !Object.keys(me.scope).length;
 export const may = (role, tenantWide = false) => me.roles.includes(role) && (!tenantWide || wholeTenant());
@@ -31,7 +33,7 @@ export async function signIn(given) {
   if (!/^[\w.-]+$/.test(token))
     throw new Error("That is not a token. Paste all that `whilom token create` or `whilom ui` printed.");
   const [who, where] = await Promise.all([request("../v1/whoami", token), request("flags", token, {})]);
-  [me, flags] = [who, where.value];
+  [me, flags, unanswered] = [who, where.value, false];
   useToken(token);
   sessionStorage.setItem(KEY, token);
 }
@@ -41,7 +43,7 @@ function awaitThisView() {
 }
 
 export function signOut() {
-  me = null;
+  [me, unanswered] = [null, false];
   awaitThisView();
   useToken(null);
   forgetSeals();
@@ -56,27 +58,37 @@ export function signOutEverywhere() {
 tabs.addEventListener("message", ({ data }) => {
   if (data.ask && me) tabs.postMessage({ token: sessionStorage.getItem(KEY) });
   if (data.entered && !me && awaited) {
-    tabs.postMessage({ awaited });
+    tabs.postMessage({ awaited, by: data.entered });
     dispatchEvent(new HashChangeEvent("hashchange"));
   }
-  if (data.awaited && justEntered) location.replace(data.awaited);
+  if (data.awaited && data.by === entry) location.replace(data.awaited);
+  // A busy tab answers late.
+  if (data.token && unanswered) {
+    unanswered = false;
+    sessionStorage.setItem(KEY, data.token);
+    dispatchEvent(new HashChangeEvent("hashchange"));
+  }
   if (data.leave) dispatchEvent(new CustomEvent("signedout", { detail: { asked: true } }));
 });
 
 /** So that a view's address opens in a new tab. */
 function fromAnotherTab() {
+  unanswered = false;
   return new Promise((resolve) => {
     tabs.addEventListener("message", ({ data }) => data.token && resolve(data.token));
     tabs.postMessage({ ask: true });
     setTimeout(resolve, 400);
+  }).then((token) => {
+    unanswered = !token;
+    return token;
   });
 }
 
 /** A terminal opens the printed address in a new tab, while the view that was asked for waits in another. */
 function announce() {
-  justEntered = true;
-  tabs.postMessage({ entered: true });
-  setTimeout(() => (justEntered = false), 2_000);
+  entry = crypto.getRandomValues(new Uint32Array(2)).join();
+  tabs.postMessage({ entered: entry });
+  addEventListener("hashchange", () => (entry = null), { once: true });
 }
 
 /** Signs in from the address's code, or as this or another tab did. It throws if a way was there and failed. */

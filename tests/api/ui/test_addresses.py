@@ -18,7 +18,7 @@ CLOSED = "This address no longer opens."
 def page(memory, visitor):
     memory.set("Priya Nair", "lives_in", "Leeds")
     page = visitor.sign_in()
-    page.get_by_role("link", name="Priya Nair").click()
+    page.get_by_role("link", name="Priya Nair", exact=True).click()
     expect(page).to_have_url(SEALED)
     return page
 
@@ -81,5 +81,16 @@ def test_an_address_opens_for_the_tenants_tokens_until_an_erasure(page, memory, 
 
 def test_a_link_opens_in_a_new_tab(page):
     with page.context.expect_page() as opened:
-        page.get_by_role("link", name="Leeds").click(button="middle")
+        page.get_by_role("link", name="Leeds", exact=True).click(button="middle")
     expect(opened.value.get_by_role("heading", level=1)).to_have_text("Leeds")
+
+
+def test_a_tab_signs_in_when_another_answers_late(memory, visitor):
+    memory.set("Acme", "plan", "Pro")
+    page = visitor.page
+    form = page.locator("main.door").element_handle()
+    visitor.open("graph", entity="Acme")
+    form.wait_for_element_state("hidden")
+    token = create_token(memory, roles=["read"], scope={})
+    page.evaluate("token => new BroadcastChannel('whilom-session').postMessage({ token })", token.secret)
+    expect(page.get_by_role("heading", level=1)).to_have_text("Acme")
