@@ -129,7 +129,9 @@ export function knownClock(chosen) {
     box.setCustomValidity("");
     const every = Math.ceil(stops.length / 7);
     const left = (index) => ({ style: { left: percent(index / stops.length) } });
-    const label = (stop, index) => (index ? short(stop).slice(0, 10) : "before");
+    const day = (stop) => short(stop).slice(0, 10);
+    const isNewDay = (stop, index) => index === every || day(stop) !== day(stops[index - every]);
+    const label = (stop, index) => (!index ? "before" : isNewDay(stop, index) ? day(stop) : short(stop).slice(11));
     fill(
       marks,
       stops.map((stop, index) => index > 0 && h("i", left(index))),

@@ -14,7 +14,7 @@ export function searchBox() {
     ...{
       type: "search",
       role: "combobox",
-      placeholder: "Find an entity or a user",
+      placeholder: "Find a name",
       "aria-label": "Find an entity",
       ...UNKEPT,
     },

@@ -12,7 +12,10 @@ export function exact(time) {
   return iso.replace(/\.0+Z$/, "Z").replace(/T00:00:00Z$/, "");
 }
 
-export const short = (time) => exact(time).replace(/T(\d\d:\d\d).*/, " $1");
+export const short = (time) =>
+  exact(time)
+    .replace(/T00:00:00\..*/, "")
+    .replace(/T(\d\d:\d\d).*/, " $1");
 /** To the microsecond, so that typing it gives the same instant. */
 export const precise = (time) => exact(time).replace(/T(.*)Z$/, " $1");
 export const toSecond = (time) => exact(time).replace(/T(\d\d:\d\d:\d\d).*/, " $1");

@@ -97,7 +97,7 @@ async function page(filters, to) {
     : empty("There are no entries here.", "Nothing was read or written, or retention has dropped it.");
   return [
     items.length
-      ? table(["Entry", "Time (UTC)", "Action", "Actor", "Wrote", "Served", "Detail"], items, cells)
+      ? h("div.log", table(["Entry", "Time (UTC)", "Action", "Actor", "Wrote", "Served", "Detail"], items, cells))
       : nothing,
     h(
       "div.actions",
