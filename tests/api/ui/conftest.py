@@ -1,4 +1,4 @@
-"""One browser and one server for a module. Each test has a tenant and a browser profile of its own."""
+"""One browser, server and tab for all these tests, since loading the page is most of the cost. Each has a tenant."""
 
 import os
 import shutil
@@ -21,9 +21,15 @@ from whilom.ui import Door, page
 
 QUIET = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update"
 PATIENCE = 60_000
+WINDOW = {"width": 1360, "height": 900}
+SIGN_OUT = """() => {
+    for (let timer = setTimeout(() => {}); timer > 0; timer--) clearTimeout(timer);
+    history.replaceState(null, "", "#");
+    dispatchEvent(new CustomEvent("signedout", { detail: { asked: true } }));
+}"""
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
     path = os.environ.get("WHILOM_TEST_CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
     if not path:
@@ -41,7 +47,7 @@ class Site:
         self.app = create_app(self.mem, page=page(self.door))
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def site(tmp_path_factory):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -73,22 +79,37 @@ class Visitor:
 
     def sign_in(self, view="", *, token=None, **params):
         self.token = create_token(self.memory, **{"roles": ROLES, "scope": whilom.ANY} | (token or {}))
-        self.open(view, **params).get_by_label("Token").fill(self.token.secret)
+        self.page.evaluate("address => history.replaceState(null, '', address)", f"#{view}?{urlencode(params)}")
+        self.page.get_by_label("Token").fill(self.token.secret)
         self.page.keyboard.press("Enter")
         expect(self.page.get_by_role("navigation", name="Views", exact=True)).to_be_attached()
         return self.page
 
 
-@pytest.fixture
-def visitor(browser, site, memory):
-    """Whatever a test does, the page must throw nothing, break no policy and ask no other host."""
+@pytest.fixture(scope="package")
+def tab(browser, site):
+    """The page, asking for a token, and a list of its faults."""
     faults = []
-    context = browser.new_context(viewport={"width": 1360, "height": 900}, reduced_motion="reduce")
-    context.set_default_timeout(PATIENCE)
-    context.on("weberror", lambda error: faults.append(error.error))
-    # The browser logs each refusal of the API, and some tests ask for one.
-    context.on("console", lambda line: "Failed to load resource" in line.text or faults.append(line.text))
-    context.on("request", lambda sent: sent.url.startswith(f"{site.address}/") or faults.append(sent.url))
-    yield Visitor(context.new_page(), site, memory)
-    context.close()
-    assert faults == []
+    with browser.new_context(viewport=WINDOW, reduced_motion="reduce") as context:
+        context.set_default_timeout(PATIENCE)
+        context.on("weberror", lambda error: faults.append(error.error))
+        # The browser logs each refusal of the API, and some tests ask for one.
+        context.on("console", lambda line: "Failed to load resource" in line.text or faults.append(line.text))
+        context.on("request", lambda sent: sent.url.startswith(f"{site.address}/") or faults.append(sent.url))
+        (page := context.new_page()).goto(f"{site.address}/ui/")
+        page.get_by_label("Token").wait_for()
+        yield page, faults
+
+
+@pytest.fixture
+def visitor(tab, site, memory):
+    """Whatever a test does, the page must throw nothing, break no policy and ask no other host."""
+    page, faults = tab
+    yield Visitor(page, site, memory)
+    for other in set(page.context.pages) - {page}:
+        other.close()
+    page.unroute_all()
+    page.set_viewport_size(WINDOW)
+    page.evaluate(SIGN_OUT)
+    found, faults[:] = faults[:], []
+    assert found == []

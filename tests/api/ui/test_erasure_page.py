@@ -174,7 +174,7 @@ def test_a_retry_after_a_lost_answer_gives_the_real_receipt(clinic, namesakes, v
 def test_the_receipt_is_shown_when_the_erasure_takes_the_pages_own_token(clinic, visitor):
     page = visitor.sign_in("erasure", name="May Chen", token={"name": "May Chen", "author": "May Chen"})
     erase(page)
-    expect(page.get_by_role("alert")).to_contain_text("The token is missing")
+    expect(page.get_by_role("alert")).to_contain_text("That token is missing")
     expect(page.get_by_role("button", name="Download the receipt")).to_be_visible()
 
 
