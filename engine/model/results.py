@@ -16,6 +16,8 @@ from whilom.engine.model.trust import Trust
 from whilom.engine.model.values import Literal, ObjectType, Value
 
 Item = TypeVar("Item")
+Disclosed = Annotated[tuple[str, ...], Field(exclude=True)]
+"""The ids of the records that a result gives something of. They are for the audit log, and are not sent."""
 
 
 class _Frozen(dict[str, Item]):

@@ -6,12 +6,10 @@ from dataclasses import replace
 from datetime import datetime
 from itertools import islice
 
-from pydantic import Field
-
 from whilom.engine.model import records, scopes, times, trust, values
 from whilom.engine.model.passages import PASSAGE
 from whilom.engine.model.records import Edge
-from whilom.engine.model.results import Counts, Labels, Record, Result
+from whilom.engine.model.results import Counts, Disclosed, Labels, Record, Result
 from whilom.engine.ports.store import Reader
 from whilom.engine.timeline.declared import IS_A_KEY
 from whilom.engine.timeline.visibility import Visibility
@@ -70,7 +68,7 @@ class Overview(Result):
     documents_complete: bool
     changes: tuple[Record, ...]
     """The latest claims, aliases and declarations to be written or retracted."""
-    shown: tuple[str, ...] = Field(default=(), exclude=True)
+    shown: Disclosed = ()
 
     def record_ids(self) -> tuple[str, ...]:
         return self.shown

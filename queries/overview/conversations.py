@@ -5,12 +5,10 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import islice
 
-from pydantic import Field
-
 from whilom.engine.ledger.ledger import missing
 from whilom.engine.model import records, scopes, times, turns
 from whilom.engine.model.passages import PASSAGE
-from whilom.engine.model.results import Fact, Labels, Record, Result
+from whilom.engine.model.results import Disclosed, Fact, Labels, Record, Result
 from whilom.engine.ports import scanning
 from whilom.engine.ports.store import By, Reader
 from whilom.engine.timeline.visibility import Visibility
@@ -37,7 +35,7 @@ class ConversationSummary(Result):
     """Those in effect that cite one of its turns."""
     began: datetime
     ended: datetime
-    shown: tuple[str, ...] = Field(default=(), exclude=True)
+    shown: Disclosed = ()
 
     def record_ids(self) -> tuple[str, ...]:
         return self.shown

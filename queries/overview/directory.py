@@ -4,13 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from itertools import islice
 
-from pydantic import Field
-
 from whilom.engine.model import names, scopes, times, turns, words
 from whilom.engine.model.kinds import SEARCHABLE
 from whilom.engine.model.passages import PASSAGE
 from whilom.engine.model.records import Record
-from whilom.engine.model.results import Labels, Result
+from whilom.engine.model.results import Disclosed, Labels, Result
 from whilom.engine.model.scopes import View
 from whilom.engine.ports import scanning
 from whilom.engine.ports.store import Reader
@@ -33,7 +31,7 @@ class ScopeSummary(Result):
     last_written: datetime
     complete: bool
     """If not, the counts are of its latest 500 records."""
-    shown: tuple[str, ...] = Field(default=(), exclude=True)
+    shown: Disclosed = ()
 
     def record_ids(self) -> tuple[str, ...]:
         """The records that its labels and speakers were taken from."""
