@@ -51,15 +51,19 @@ class _Write:
     work: Callable[[Writer], Any]
     drafts: Sequence[Record]
     context: contextvars.Context = field(default_factory=contextvars.copy_context)
-    answered: threading.Event = field(default_factory=threading.Event)
+    unanswered: threading.Lock = field(default_factory=threading.Lock)
+    """Held until there is a result or an error. An Event would cost several times as much."""
     result: Any = None
     error: BaseException | None = None
     alone: bool = False
     abandoned: bool = False
 
+    def __post_init__(self) -> None:
+        self.unanswered.acquire()
+
     def answer(self, result: object = None, *, error: BaseException | None = None) -> None:
         self.result, self.error = result, error
-        self.answered.set()
+        self.unanswered.release()
 
 
 class _Abandoned(Exception):
@@ -122,7 +126,7 @@ class SharedCommits:
     def _await(self, write: _Write) -> None:
         """The timeout is for its turn. Once it has begun it is waited for, as it would be in its caller's thread."""
         pause = self._timeout
-        while not write.answered.wait(pause):
+        while not write.unanswered.acquire(timeout=pause):
             if self._withdraw(write):
                 raise UnavailableError(
                     f"Another writer has held the store for over {self._timeout:g} s, or it can't be reached, "
