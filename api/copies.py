@@ -137,7 +137,7 @@ def _one_by_one(
 
 
 def _tenants(store: Store, tenants: Iterable[str] | None) -> list[str]:
-    held = [tenant for tenant in store.tenants() if tenant != departures.NEWCOMERS]
+    held = departures.tenants(store)
     if tenants is None:
         return held
     listed = drafts.several(tenants, "tenants", limits.BATCH_WRITES)

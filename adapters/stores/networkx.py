@@ -62,7 +62,8 @@ class _Index(Generic[Row]):
 class _Tenant:
     """Records are nodes with edges to their parents. Facts are edges between the keys of their ends."""
 
-    def __init__(self) -> None:
+    def __init__(self, tenants: "Mapping[str, _Tenant]") -> None:
+        self._tenants = tenants
         self.lineage: nx.DiGraph[str] = nx.DiGraph()
         self.facts: nx.MultiDiGraph[str] = nx.MultiDiGraph()
         self.undo: list[Callable[[], object]] = []
@@ -154,6 +155,9 @@ class _Tenant:
 
     def expect(self, drafts: Sequence[Record]) -> None:
         """A read costs no more later."""
+
+    def head_of(self, tenant: str) -> Head:
+        return self._tenants[tenant].head() if tenant in self._tenants else Head()
 
     def put_head(self, head: Head) -> None:
         self.undo.append(partial(setattr, self, "_head", self._head))
@@ -305,11 +309,11 @@ class NetworkxStore:
 
     def read(self, tenant: str, work: Callable[[Reader], T]) -> T:
         with self._lock:
-            return work(self._open().get(tenant) or _Tenant())
+            return work(self._open().get(tenant) or _Tenant(self._open()))
 
     def write(self, tenant: str, work: Callable[[Writer], T]) -> T:
         with self._lock:
-            data = self._open().get(tenant) or _Tenant()
+            data = self._open().get(tenant) or _Tenant(self._open())
             try:
                 result = work(data)
                 self._open()[tenant] = data

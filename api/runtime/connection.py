@@ -236,11 +236,10 @@ class Connection:
             result = work(ledger)
             watched.finish(ledger.now)
             disclosed = sorted(set(served(result)).difference(ledger.written))
+            departures.check_newcomer(tx)
             audit.append(tx, [Event(ledger.now, caller.actor, action, ledger.written, disclosed, ledger.detail)])
             return result, self._news(tx)
 
-        if not self._exists:
-            departures.check_newcomer(self.store, self.tenant)
         if isinstance(work, Short) and self.store.timeout is not None:
             result, news = self._upgraded(lambda _, it: self._commits.write(it, work.drafts), transaction)
         else:

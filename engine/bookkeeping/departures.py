@@ -16,14 +16,15 @@ from whilom.engine.ports.store import Shelf, Store, Writer
 NEWCOMERS = ""
 """No tenant can have this name. Its head is fenced in place of those of all the tenants that don't exist yet."""
 
-Stage = Literal["copying", "fenced", "moved"]
+Stage = Literal["copying", "closing", "fenced", "moved"]
+"""While it is `closing`, calls are refused, but the reads that were already served can still be logged."""
 
 _SETTING = "departure"
-_REFUSALS = {
-    "fenced": "This memory is being moved to another store, so nothing was read or stored here. "
-    "Open the new store. If the move was interrupted, run it again.",
-    "moved": "This memory has moved to another store, so nothing was read or stored here. Open the new store.",
-}
+_MOVING = (
+    "This memory is being moved to another store, so nothing was read or stored here. "
+    "Open the new store. If the move was interrupted, run it again."
+)
+_MOVED = "This memory has moved to another store, so nothing was read or stored here. Open the new store."
 
 
 class Departure(NamedTuple):
@@ -56,22 +57,29 @@ def is_fenced(head: Head) -> bool:
 
 
 def check(head: Head) -> None:
-    if (departure := of(head)) and departure.stage in _REFUSALS:
-        raise StoreError(_REFUSALS[departure.stage])
+    if (departure := of(head)) and departure.stage != "copying":
+        raise StoreError(_MOVED if departure.stage == "moved" else _MOVING)
 
 
-def check_newcomer(store: Store, tenant: str) -> None:
-    """A store that is moving as a whole takes no new tenant, since the move could miss it."""
-    newcomers = store.read(NEWCOMERS, lambda tx: tx.head())
-    if is_fenced(newcomers) and not store.read(tenant, lambda tx: tx.head().audit_seq):
-        check(newcomers)
+def check_newcomer(tx: Writer) -> None:
+    """A store that is moving as a whole takes no new tenant, since the move could miss it.
+
+    Call it late in a tenant's first write, since the fence, and other first writes, then wait for that to end.
+    """
+    if not tx.head().audit_seq and of(tx.head()) is None:
+        check(tx.head_of(NEWCOMERS))
+
+
+def tenants(store: Store) -> list[str]:
+    return [tenant for tenant in store.tenants() if tenant != NEWCOMERS]
 
 
 def watched(tx: Writer) -> Writer:
     """What every write must go through."""
-    if of(tx.head()) is None:
+    if (departure := of(tx.head())) is None:
         return tx
-    check(tx.head())
+    if departure.stage != "closing":
+        check(tx.head())
     return cast(Writer, _Journalled(tx))
 
 

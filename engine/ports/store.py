@@ -76,6 +76,9 @@ class Writer(Reader, Protocol):
     def expect(self, drafts: Sequence[Record]) -> None:
         """A hint that these are about to be written, so that a distant store can fetch what they need together."""
 
+    def head_of(self, tenant: str) -> Head:
+        """Another tenant's. If that one exists, nobody can change it until this transaction ends."""
+
     def put_head(self, head: Head) -> None: ...
 
     def put_names(self, names: Collection[Name], drop: Collection[str] = ()) -> None: ...

@@ -43,9 +43,9 @@ class Arrival:
         def mark(tx: Writer) -> None:
             if not is_free(tx.head()):
                 raise InputError("The target was written to as the copy began. Copy into a store that is not in use.")
+            departures.check_newcomer(tx)
             tx.put_head(self._mark)
 
-        departures.check_newcomer(self._store, self._tenant)
         self._store.write(self._tenant, mark)
         self._clear()
 

@@ -7,14 +7,15 @@ target. No tenant is ever usable in both stores.
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from operator import methodcaller
 
 from whilom.engine.bookkeeping import audit, departures, shelves
 from whilom.engine.bookkeeping.departures import NEWCOMERS, Departure, Stage
 from whilom.engine.model.errors import WhilomError
-from whilom.engine.model.records import new_id
+from whilom.engine.model.records import Head, new_id
 from whilom.engine.ports import scanning
-from whilom.engine.ports.store import Store, Writer
+from whilom.engine.ports.store import Reader, Store, Writer
 from whilom.engine.transfer.copying import Arrival, CopyReport, check_free, is_free, open_with
 from whilom.engine.transfer.mirroring import Mirror
 
@@ -22,6 +23,8 @@ _FEW_CHANGES = 100
 _MOST_ROUNDS = 10
 _ROUND_EVERY = 10.0
 """In seconds. How often the tenants that are copied catch up while others are being copied."""
+_READS_LOGGED_IN = 1.5
+"""In seconds. Each process logs its reads a second after it serves them."""
 
 
 class Move:
@@ -43,12 +46,15 @@ class Move:
         """With `is_whole`, the tenants that are made meanwhile move too, and the source then takes no new one."""
         waiting = [tenant for tenant in tenants if not self._has_arrived(tenant)]
         try:
+            if is_whole:
+                # Once it exists, a tenant's first write locks it, and so ends before the fence or is refused.
+                self._source.write(NEWCOMERS, lambda tx: None)
             self._fill(waiting)
             if is_whole:
                 self._begin(NEWCOMERS, "fenced")
                 self._fill(self._newcomers(tenants))
             reports = self._hand_over()
-            # A tenant's first write may have been under way all this time.
+            # On Neo4j, one that was already being committed as the move began took no such lock.
             while is_whole and (late := self._newcomers(tenants)):
                 self._fill(late)
                 reports += self._hand_over()
@@ -64,7 +70,7 @@ class Move:
     def _has_arrived(self, tenant: str) -> bool:
         """In an earlier run. Raises if it has gone elsewhere, or the target has another of its name."""
         here, there = (store.read(tenant, methodcaller("head")) for store in (self._source, self._target))
-        if departures.is_fenced(here) and not is_free(there) and there.secret == here.secret:
+        if departures.is_fenced(here) and self._target.read(tenant, partial(_continues, here)):
             return True
         # Only an unfinished arrival shows that the move which fenced it opened it nowhere.
         if (departure := departures.of(here)) and (departure.stage == "moved" or not there.copying):
@@ -74,7 +80,7 @@ class Move:
         return False
 
     def _newcomers(self, known: Sequence[str]) -> list[str]:
-        new = set(self._source.tenants()).difference(known, self._arrivals, [NEWCOMERS])
+        new = set(departures.tenants(self._source)).difference(known, self._arrivals)
         return [tenant for tenant in sorted(new) if not self._has_arrived(tenant)]
 
     def _fill(self, tenants: Sequence[str]) -> None:
@@ -104,11 +110,18 @@ class Move:
         for _ in range(_MOST_ROUNDS):
             if self._round() <= _FEW_CHANGES:
                 break
+        self._let_reads_be_logged()
         for tenant in self._mirrors:
             self._advance(tenant, "fenced")
         self._round()
         mirrors, self._mirrors = self._mirrors, {}
         return [self._open(tenant, mirror) for tenant, mirror in mirrors.items()]
+
+    def _let_reads_be_logged(self) -> None:
+        for tenant in self._mirrors:
+            self._advance(tenant, "closing")
+        if any(self._source.read(tenant, methodcaller("items", shelves.READERS, limit=1)) for tenant in self._mirrors):
+            time.sleep(_READS_LOGGED_IN)
 
     def _open(self, tenant: str, mirror: Mirror) -> CopyReport:
         def finish(tx: Writer) -> str:
@@ -140,3 +153,12 @@ class Move:
                     tx.put_items(shelves.JOURNAL, dict.fromkeys(key for key, _ in scanning.items(tx, shelves.JOURNAL)))
 
         self._source.write(tenant, mark)
+
+
+def _continues(source: Head, target: Reader) -> bool:
+    """Whether the target has the tenant in use, with all that the source has. An earlier copy has only some."""
+    head = target.head()
+    if is_free(head) or departures.is_fenced(head) or head.secret != source.secret:
+        return False
+    is_pruned = any(entry.seq > source.audit_seq for entry in audit.entries(target, 0, 1))
+    return is_pruned or audit.passed_through(target, source)

@@ -346,6 +346,9 @@ class Rows:
         few, parts = bool(keys or limit), footprints.items_read(shelf, keys)
         return dict(self._run(cypher, parts, few=few, shelf=shelf, keys=wanted, after=after, limit=limit))
 
+    def head_of(self, tenant: str) -> Head:
+        return head(self._statements.locked_stamp(tenant))
+
     def put_head(self, head: Head) -> None:
         self._head = head
 

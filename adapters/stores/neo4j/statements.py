@@ -11,6 +11,7 @@ from whilom.adapters.stores.neo4j import footprints
 from whilom.engine.model.records import Head
 
 TENANT = "(t:WhilomTenant {tenant: $tenant})"
+LOCK = "SET t.locked = true REMOVE t.locked"
 
 _MANY = 10_000
 
@@ -55,6 +56,10 @@ class Statements:
 
     def stamp(self, find: str = f"MATCH {TENANT}") -> Stamp:
         return next(iter(self._send(f"{find} RETURN properties(t)", {})), {})
+
+    def locked_stamp(self, tenant: str) -> Stamp:
+        """Another tenant's, in the same transaction."""
+        return Statements(self._runner, tenant).stamp(f"MATCH {TENANT} {LOCK}")
 
 
 class Changed(Exception):

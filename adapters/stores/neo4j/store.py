@@ -17,14 +17,13 @@ from whilom.adapters.stores.neo4j import native_cypher, schema
 from whilom.adapters.stores.neo4j.dropped_connections import Silence
 from whilom.adapters.stores.neo4j.lock_waits import Waits
 from whilom.adapters.stores.neo4j.rows import Rows
-from whilom.adapters.stores.neo4j.statements import TENANT, Changed, Stamp, Statements, Unlocked, head
+from whilom.adapters.stores.neo4j.statements import LOCK, TENANT, Changed, Stamp, Statements, Unlocked, head
 from whilom.engine.bookkeeping import audit
 from whilom.engine.cypher.results import CypherResult, Query
 from whilom.engine.model.errors import FormatError, InputError, StoreError, UnavailableError, WhilomError
 from whilom.engine.model.records import FORMAT
 from whilom.engine.ports.store import Reader, Scrub, T, Writer
 
-_LOCK = "SET t.locked = true REMOVE t.locked"
 _DRIVER_ERRORS = (exceptions.Neo4jError, exceptions.DriverError)
 
 _inherited: list[neo4j.Driver] = []
@@ -168,7 +167,7 @@ class Neo4jStore:
         with suppress(Changed):
             return self._unlocked(tenant, work, tries=5)
         try:
-            return self._locked(f"MATCH {TENANT} {_LOCK}", tenant, work)
+            return self._locked(f"MATCH {TENANT} {LOCK}", tenant, work)
         except StoreError as error:
             if not isinstance(error.__cause__, exceptions.Forbidden):
                 raise
@@ -210,7 +209,7 @@ class Neo4jStore:
             self._seen[tenant] = stamp
 
     def write(self, tenant: str, work: Callable[[Writer], T]) -> T:
-        return self._locked(f"MERGE {TENANT} {_LOCK}", tenant, work)
+        return self._locked(f"MERGE {TENANT} {LOCK}", tenant, work)
 
     def _locked(self, lock: str, tenant: str, work: Callable[[Rows], T]) -> T:
         unanswered: _Commit[T] | None = None

@@ -213,6 +213,9 @@ class Rows:
     def expect(self, drafts: Sequence[Record]) -> None:
         """A read costs no more later."""
 
+    def head_of(self, tenant: str) -> Head:
+        return Rows(self._db, tenant, False).head()
+
     def put_head(self, head: Head) -> None:
         self._head = head
 

@@ -62,8 +62,10 @@ def _copy(args: Namespace) -> None:
     _copied(args, partial(whilom.copy, target_auth=auth, move=args.move))
     if args.move:
         output.remark(
-            "Moved. Point the programs at the new store, since the old one now refuses them. Its files and backups "
-            "keep the data, and can keep erased text: destroy them once no tenant there is in use."
+            "Moved. Point the programs at the new store, since the old one now refuses them. "
+            "The old store still holds all the moved data, and no erasure will reach it. "
+            + ("Move its other tenants too, and then delete it" if args.tenant else "Delete it")
+            + " and its backups."
         )
 
 

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 
 from whilom.cli.command_table import Commands, config, memory
 from whilom.cli.render import extraction, output
+from whilom.engine.bookkeeping import departures
 from whilom.engine.extraction.results import WorkReport
 from whilom.engine.model import wording
 from whilom.engine.model.errors import InputError, UnavailableError, WhilomError
@@ -79,7 +80,7 @@ def _round(mem: Memory, args: Namespace, stop: threading.Event, *, retry: bool) 
     """Whether anything failed. One tenant's trouble, or a store that is out of reach for now, stops no watcher."""
     connection, caller, _ = Handle.of(mem)
     try:
-        tenants = connection.store.tenants() if args.all_tenants else [mem.tenant]
+        tenants = departures.tenants(connection.store) if args.all_tenants else [mem.tenant]
     except UnavailableError as error:
         output.remark(f"whilom: {error}")
         return True

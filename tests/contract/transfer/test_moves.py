@@ -3,8 +3,10 @@
 import os
 import random
 import threading
+import time
 from contextlib import suppress
 from itertools import count
+from types import SimpleNamespace
 
 import pytest
 
@@ -12,9 +14,13 @@ import whilom
 from support import traces
 from support.histories import History
 from whilom.adapters.stores.neo4j.store import Neo4jStore
+from whilom.adapters.stores.sqlite.store import SqliteStore
+from whilom.cli import main
 from whilom.engine.bookkeeping import departures, shelves
+from whilom.engine.model.records import Head
 from whilom.engine.ports import scanning
 from whilom.engine.transfer import mirroring, moving
+from whilom.runtime import deferred
 
 SCALE = int(os.environ.get("WHILOM_TEST_SCALE", "1"))
 
@@ -161,6 +167,59 @@ def test_the_old_store_refuses_all_but_a_copy_and_takes_no_new_tenant(paths, tmp
     whilom.copy(old, tmp_path / "back.db")
     with whilom.open(tmp_path / "back.db", tenant="a", embedder=None) as mem:
         assert len(mem.facts()) == 20
+
+
+def test_a_first_write_that_outlasts_the_move_is_refused(tmp_path, monkeypatch):
+    old, new, write = tmp_path / "old.db", tmp_path / "new.db", SqliteStore.write
+
+    def after_a_move(store, tenant, work):
+        monkeypatch.undo()
+        whilom.copy(old, new, move=True)
+        return write(store, tenant, work)
+
+    with whilom.open(old, embedder=None) as mem:
+        monkeypatch.setattr(SqliteStore, "write", after_a_move)
+        with pytest.raises(whilom.StoreError, match="has moved"):
+            mem.note("Lost?")
+        assert departures.tenants(mem._connection.store) == []
+
+
+def test_a_write_can_read_another_tenants_head(mem):
+    mem.note("Here.")
+    store, head = mem._connection.store, mem._head()
+    heads = store.write(f"{mem.tenant} too", lambda tx: (tx.head_of(mem.tenant), tx.head_of(f"{mem.tenant} not")))
+    assert heads == (head, Head())
+
+
+def test_a_read_just_before_the_fence_is_in_the_new_stores_log(paths, monkeypatch):
+    old, new = paths
+    with whilom.open(old, tenant="a", actor="clerk", embedder=None) as reader:
+
+        def a_second_passes(seconds):
+            with pytest.raises(whilom.StoreError, match="being moved"):
+                reader.facts()
+            reader._connection.reads.flush()
+
+        monkeypatch.setattr(deferred, "_DELAY", 600)
+        monkeypatch.setattr(moving, "time", SimpleNamespace(monotonic=time.monotonic, sleep=a_second_passes))
+        reader.facts()
+        whilom.copy(old, new, move=True)
+    with whilom.open(new, tenant="a", embedder=None) as mem:
+        assert [(entry.action, len(entry.served)) for entry in mem.audit_log(actor="clerk")] == [("facts", 20)]
+
+
+def test_neither_an_earlier_copy_nor_the_old_store_passes_for_the_target(paths, tmp_path):
+    old, new = paths
+    whilom.backup(old, earlier := tmp_path / "earlier.db")
+    whilom.copy(old, new, move=True)
+    for target in (earlier, old):
+        with pytest.raises(whilom.StoreError, match="has moved"):
+            whilom.copy(old, target, move=True)
+
+
+def test_the_command_says_to_delete_the_old_store(paths, capsys):
+    assert main(["copy", str(paths[1]), "--store", str(paths[0]), "--move"]) == 0
+    assert "no erasure will reach it. Delete it and its backups." in capsys.readouterr().err
 
 
 def test_moving_one_tenant_leaves_the_others_in_use(shell, paths):
