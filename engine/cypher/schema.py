@@ -60,8 +60,6 @@ INTERNAL = frozenset(
         "trusted",
         "varied",
         "untrusted",
-        "about_key",
-        "about_scope",
         "term",
         "object_term",
         "replacing_term",

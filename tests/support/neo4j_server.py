@@ -39,7 +39,7 @@ server.memory.pagecache.size={page_cache}
 dbms.security.auth_enabled=true
 dbms.usage_report.enabled=false
 db.tx_log.preallocate=false
-dbms.cypher.min_replan_interval=60s
+dbms.cypher.min_replan_interval=10m
 """
 
 JAVA_OPTIONS = ["-XX:+UseParallelGC", "-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote"]

@@ -185,7 +185,7 @@ def _value(value: Any) -> Any:
 
 def _stored(properties: Mapping[str, Any]) -> bool:
     marks = [{words, "recorded_at", "seq"} for words in ("words", "recent_words")]
-    marks += [{"ends", "subject_key"}, {"term", "type", "value"}, {"trusted", "key"}, {"about_key"}]
+    marks += [{"ends", "subject_key"}, {"term", "type", "value"}, {"trusted", "key"}]
     return "tenant" in properties and any(properties.keys() >= mark for mark in marks)
 
 

@@ -10,12 +10,13 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from whilom.adapters.stores import indexes, search_terms
-from whilom.adapters.stores.neo4j import footprints, windows
+from whilom.adapters.stores.neo4j import finding, footprints, windows
+from whilom.adapters.stores.neo4j.finding import BY_ID, BY_SEQ, NAMED, SCOPES, micros
 from whilom.adapters.stores.neo4j.footprints import VECTORS, WORDS, Footprint, Parts
 from whilom.adapters.stores.neo4j.schema import CLAIM_INDEXES, FACT_INDEXES
 from whilom.adapters.stores.neo4j.statements import Stamp, Statements, head, seek
 from whilom.adapters.stores.neo4j.windows import FEW_EDGES, SlotKey, Window, Windows, slot_of
-from whilom.adapters.stores.neo4j.writes import RECENT, ROWS_PER_STATEMENT, TIMES, Writes, recent
+from whilom.adapters.stores.neo4j.writes import RECENT, ROWS_PER_STATEMENT, TIMES, Writes
 from whilom.engine.model import names, trust, values
 from whilom.engine.model.records import Edge, Head, Match, Name, Record, State
 from whilom.engine.model.times import OPEN, UNKNOWN
@@ -26,99 +27,25 @@ _NO_HORIZON = UNKNOWN - 1
 _AHEAD = 100
 _MOST_NOTED = 10_000
 _BY_FIXED_FIELD = ("id", "id_start", "seq", "key", "kind")
+_ITEM = seek("n", "WhilomItem", shelf="row[0]", key="row[1]")
 _USUAL = tuple(Edge._field_defaults.values())
 _PLAIN = [f for f in Record._fields[:-1] + State._fields if f not in (*TIMES, "object", "replacing", "trust")]
 
 
-def _micros(time: str) -> str:
-    # Not epochSeconds, which rounds up before 1970.
-    return f"{time}.epochMillis * 1000 + {time}.microsecond % 1000"
-
-
 def _column(field: str) -> str:
     stored = f"p.{field}_term" if field in ("object", "replacing") else f"p.{field}"
-    return _micros(stored) if field in TIMES else stored
+    return micros(stored) if field in TIMES else stored
 
 
 # Reading all of a node's properties takes a third as long as looking each one up.
 _RECORD = f"[p IN [properties(r)] | [{', '.join(map(_column, Record._fields[:-1] + State._fields))}]][0]"
-_START = f"coalesce({_micros('r.valid_from')}, {UNKNOWN})"
+_START = f"coalesce({micros('r.valid_from')}, {UNKNOWN})"
 _NAME = "[n.key, n.name, n.seq, n.trusted, n.varied IS NOT NULL]"
 _EDGE = f"""[r.subject_key, r.predicate_key, {_START}, r.object_key, r.scope,
-    coalesce({_micros("r.valid_to")}, {OPEN}), startNode(r).name, r.predicate,
+    coalesce({micros("r.valid_to")}, {OPEN}), startNode(r).name, r.predicate,
     coalesce(endNode(r).term, 'e:' + endNode(r).name), r.trust, r.contested, r.claims,
     coalesce(r.statement, ''), coalesce(r.time, 'state'), coalesce(r.over, {OPEN}), r.implied IS NOT NULL,
     elementId(r)]"""
-
-_NAMED = f"""UNWIND $wanted AS key CALL (key) {{
-    {seek("n", "Entity", key="key")} RETURN n UNION ALL {seek("n", "Predicate", key="key")} RETURN n }}"""
-_BY_ID = seek("r", "Record", id="id")
-_BY_SEQ = seek("r", "Record", seq="seq")
-_CHANGED = f"({_micros('r.recorded_at')} > $wanted[0] OR {_micros('r.withdrawn_at')} > $wanted[0])"
-_WORDS = """CALL () {
-    CALL db.index.fulltext.queryNodes('whilom_words', $search) YIELD node AS r WHERE r.tenant = $tenant RETURN r
-    UNION ALL <recent> AND all(word IN $wanted WHERE r.recent_words + ' ' CONTAINS ' ' + word + ' ') RETURN r }"""
-_IN_SCOPE = """MATCH (r:Record) USING INDEX r:Record(tenant, scope, seq)
-    WHERE r.tenant = $tenant AND r.scope = scope AND r.seq >"""
-_FIND: dict[str, str] = {
-    "all": "MATCH (r:Record) USING INDEX r:Record(tenant, seq) WHERE r.tenant = $tenant AND r.seq > $after",
-    "changed": f"""MATCH (r:Record) USING INDEX r:Record(tenant, seq) WHERE r.tenant = $tenant AND r.seq > $after
-        AND {_CHANGED}""",
-    **{
-        flag: f"""MATCH (r:Record) USING INDEX r:Record(tenant, {flag}, scope)
-        WHERE r.tenant = $tenant AND r.{flag} = true AND r.scope <scopes>"""
-        for flag in ("restricted", "untrusted")
-    },
-    "id": f"UNWIND $wanted AS id {_BY_ID}",
-    "id_start": """MATCH (r:Record) USING INDEX r:Record(tenant, id)
-        WHERE r.tenant = $tenant AND r.id STARTS WITH $wanted[0]""",
-    "seq": f"UNWIND $wanted AS seq {_BY_SEQ}",
-    "key": """UNWIND $wanted AS key MATCH (r:Record) USING INDEX r:Record(tenant, key, scope)
-        WHERE r.tenant = $tenant AND r.key = key AND r.scope <scopes>""",
-    "kind": """UNWIND $wanted AS kind MATCH (r:Record) USING INDEX r:Record(tenant, kind, scope)
-        WHERE r.tenant = $tenant AND r.kind = kind AND r.scope <scopes>""",
-    "session": """UNWIND $wanted AS session MATCH (r:Record) USING INDEX r:Record(tenant, session, scope)
-        WHERE r.tenant = $tenant AND r.session = session AND r.scope <scopes>""",
-    # Through the alias's own keys, since a busy entity has far more ABOUT links than aliases.
-    "alias": """UNWIND $wanted AS key CALL (key) {
-        MATCH (r:Alias) USING INDEX r:Alias(tenant, subject_key, scope)
-        WHERE r.tenant = $tenant AND r.subject_key = key AND r.scope <scopes> RETURN r
-        UNION ALL MATCH (r:Alias) USING INDEX r:Alias(tenant, object_key, scope)
-        WHERE r.tenant = $tenant AND r.object_key = key AND r.scope <scopes> RETURN r }""",
-    "name": f"""{_NAMED} CALL (n) {{
-        MATCH (n)<-[:ABOUT]-(r) WHERE 'Record' IN labels(r) RETURN r
-        UNION ALL MATCH (r:Claim) USING INDEX r:Claim(tenant, predicate_key, scope, subject_key)
-        WHERE r.tenant = $tenant AND r.predicate_key = n.key AND r.scope IS NOT NULL AND r.subject_key IS NOT NULL
-        RETURN r }}""",
-    **dict.fromkeys(("words", "label"), _WORDS.replace("<recent>", recent("$worded"))),
-}
-
-
-def _claims_in_scope(index: indexes.Index, field: str) -> str:
-    given = {"tenant": "= $tenant", "scope": "= scope", field: "= key"}
-    where = " AND ".join(f"r.{each} {given.get(each, 'IS NOT NULL')}" for each in CLAIM_INDEXES[index])
-    return f"MATCH (r:Claim) USING INDEX r:Claim({', '.join(CLAIM_INDEXES[index])}) WHERE {where} RETURN r"
-
-
-_FIND_IN_SCOPES = _FIND | {
-    **{
-        by: f"""UNWIND $scopes AS scope CALL (scope) {{ {_IN_SCOPE} $after {condition}
-        RETURN r ORDER BY r.tenant, r.scope, r.seq <limit> }}"""
-        for by, condition in (("all", ""), ("changed", f"AND {_CHANGED}"))
-    },
-    "name": f"""UNWIND $wanted AS key UNWIND $scopes AS scope CALL (key, scope) {{
-        MATCH (r)-[a:ABOUT]->() USING INDEX a:ABOUT(tenant, about_key, about_scope)
-        WHERE a.tenant = $tenant AND a.about_key = key AND a.about_scope = scope AND 'Record' IN labels(r) RETURN r
-        UNION ALL {_claims_in_scope("scope", "subject_key")}
-        UNION ALL {_claims_in_scope("predicate", "predicate_key")}
-        UNION ALL {_claims_in_scope("object", "object_key")} }}""",
-    "words": _WORDS.replace("<recent>", f"UNWIND $scopes AS scope {_IN_SCOPE} $worded"),
-}
-# One seek for each scope, since no plan skips over an index's repeats.
-_SCOPES = """RETURN reduce(found = [$after], step IN range(1, $limit) | found + COLLECT {
-    MATCH (r:Record) USING INDEX r:Record(tenant, scope, seq)
-    WHERE r.tenant = $tenant AND r.scope > found[-1] AND r.seq IS NOT NULL
-    RETURN r.scope ORDER BY r.tenant, r.scope LIMIT 1 })[1..]"""
 
 
 class Rows:
@@ -209,12 +136,9 @@ class Rows:
             search = " ".join(f'+"{term}"' for term in (self._tenant_word, *every))
             search += " +({})".format(" ".join(f'"{term}"' for term in one_of)) if one_of else ""
             given |= {"wanted": every, "search": search, "worded": self._worded}
-        in_order = scopes is None and by in ("all", "changed")
-        cypher = f"""{(_FIND if scopes is None else _FIND_IN_SCOPES)[by]} WITH {"" if in_order else "DISTINCT"} r
-            WHERE r.seq > $after AND r.scope <scopes>
-            WITH r ORDER BY {"r.tenant, r.seq" if in_order else "r.seq"} <limit> RETURN {_RECORD} AS row"""
-        cypher = cypher.replace("<scopes>", "IS NOT NULL" if scopes is None else "IN $scopes")
-        cypher = cypher.replace("<limit>", "" if limit is None else "LIMIT $limit")
+        elif by == "name" and scopes is not None:
+            given["named"] = [finding.named_as(key, scope) for key in given["wanted"] for scope in scopes]
+        cypher = f"{finding.records(by, scoped=scopes is not None, limited=limit is not None)} RETURN {_RECORD} AS row"
         few = (limit or (len(wanted) if by in ("id", "seq", "key", "alias") else OPEN)) <= ROWS_PER_STATEMENT
         parts = None if scopes is None or by == "label" else [*scopes, *[WORDS] * (by == "words")]
         if parts is None and by in _BY_FIXED_FIELD:
@@ -224,7 +148,7 @@ class Rows:
         return self._records(self._run(cypher, parts, few=few, **given))
 
     def scopes(self, *, after: str = "", limit: int) -> list[str]:
-        return list(self._run(_SCOPES, after=after, limit=limit)[0])
+        return list(self._run(SCOPES, after=after, limit=limit)[0])
 
     def reach(self, ids: Collection[str], *, down: bool) -> list[Record]:
         if not ids:
@@ -233,7 +157,7 @@ class Rows:
         self._writes.send()
         # DISTINCT makes this a breadth-first search, which visits a record once however many paths reach it.
         path = "<-[:DERIVED_FROM*0..]-" if down else "-[:DERIVED_FROM*0..]->"
-        cypher = f"""UNWIND $ids AS id {_BY_ID} WITH r AS seed MATCH (seed){path}(r)
+        cypher = f"""UNWIND $ids AS id {BY_ID} WITH r AS seed MATCH (seed){path}(r)
             WITH DISTINCT r ORDER BY r.seq RETURN {_RECORD} AS row"""
         reached = self._records(self._run(cypher, (), ids=list(ids)))
         self._statements.read.add(record.id for record in reached)
@@ -314,7 +238,7 @@ class Rows:
 
     def names(self, keys: Collection[str]) -> dict[str, Name]:
         if new := [key for key in keys if key not in self._names]:
-            rows = self._run(f"{_NAMED} RETURN {_NAME} AS row", new, few=True, wanted=new)
+            rows = self._run(f"{NAMED} RETURN {_NAME} AS row", new, few=True, wanted=new)
             self._names |= dict.fromkeys(new) | {row[0]: Name(*row) for row in rows}
         return {key: name for key in keys if (name := self._names[key])}
 
@@ -331,7 +255,7 @@ class Rows:
         return near
 
     def vectors(self, seqs: Collection[int]) -> dict[int, bytes]:
-        cypher = f"UNWIND $seqs AS seq {_BY_SEQ} WHERE r.vector IS NOT NULL RETURN [seq, r.vector] AS row"
+        cypher = f"UNWIND $seqs AS seq {BY_SEQ} WHERE r.vector IS NOT NULL RETURN [seq, r.vector] AS row"
         rows = self._run(cypher, [VECTORS], few=len(seqs) <= 1_000, seqs=list(seqs))
         return {seq: bytes(vector) for seq, vector in rows}
 
@@ -370,13 +294,12 @@ class Rows:
         self._windows.drop(map(slot_of, records))
         parts = {part for record in records for part in (record.scope, *record.parents)}
         self._write("records", list(map(self._node, ordered)), parts)
+        self._write("items", finding.naming(ordered), parts)
 
     def reindex(self, records: Sequence[Record]) -> None:
-        cypher = f"""{seek("r", "Record", id="row[0]")} REMOVE r.words, r.recent_words SET r += row[1]
-            WITH r, row WHERE row[2] MATCH (r)-[a:ABOUT]->(n) SET a.about_key = n.key, a.about_scope = r.scope"""
-        self._each(
-            cypher, [[record.id, self._for_indexes(record), indexes.has_more_names(record)] for record in records]
-        )
+        rows = [[record.id, self._for_indexes(record)] for record in records]
+        self._each(f"{seek('r', 'Record', id='row[0]')} REMOVE r.words, r.recent_words SET r += row[1]", rows)
+        self._write("items", finding.naming(records), None)
 
     def _for_indexes(self, record: Record) -> dict[str, object]:
         return {
@@ -408,7 +331,7 @@ class Rows:
         linked = [key for key in record.names() if key != record.predicate_key]
         entities, predicates = ([key for key in linked if _label(key) == label] for label in ("Entity", "Predicate"))
         times = [fields[field] for field in TIMES]
-        return [record.kind.title(), node, times, entities, predicates, record.parents, indexes.has_more_names(record)]
+        return [record.kind.title(), node, times, entities, predicates, record.parents]
 
     def put_states(self, states: Mapping[str, State]) -> None:
         rows = [
@@ -421,10 +344,11 @@ class Rows:
 
     def delete_records(self, records: Collection[Record]) -> None:
         self._delete("Record:Claim:Alias", seek("n", "Record", id="row"), [record.id for record in records])
+        self._delete("WhilomItem", _ITEM, finding.naming(records))
 
     def replace_records(self, old: Sequence[Record], new: Sequence[Record], *, scrub: bool = True) -> None:
         ids = {record.id for record in old}
-        children = f"""UNWIND $ids AS id {_BY_ID} MATCH (r)<-[:DERIVED_FROM]-(child)
+        children = f"""UNWIND $ids AS id {BY_ID} MATCH (r)<-[:DERIVED_FROM]-(child)
             WHERE 'Record' IN labels(child) RETURN [child.id, id]"""
         links = [link for link in self._run(children, ids=list(ids)) if link[0] not in ids]
         self.delete_records(old)
@@ -457,13 +381,13 @@ class Rows:
         self._write("value_facts", to_values, scopes)
 
     def put_vectors(self, vectors: Mapping[int, bytes]) -> None:
-        cypher = f"WITH row, row[0] AS seq {_BY_SEQ} WHERE NOT r:Stub SET r.vector = row[1]"
+        cypher = f"WITH row, row[0] AS seq {BY_SEQ} WHERE NOT r:Stub SET r.vector = row[1]"
         self._each(cypher, [list(row) for row in vectors.items()], [VECTORS])
 
     def put_items(self, shelf: str, items: Mapping[str, str | None]) -> None:
         parts = footprints.items_written(shelf, items)
         gone = [[shelf, key] for key, value in items.items() if value is None]
-        self._delete("WhilomItem", seek("n", "WhilomItem", shelf="row[0]", key="row[1]"), gone, parts)
+        self._delete("WhilomItem", _ITEM, gone, parts)
         self._write("items", [[shelf, key, value] for key, value in items.items() if value is not None], parts)
 
 
@@ -513,7 +437,7 @@ def _window(is_of_a_value: bool) -> str:
             END] }}"""
 
 
-_FETCH_AHEAD = f"RETURN [COLLECT {{ {_NAMED} RETURN {_NAME} }}, {_window(False)} + {_window(True)}]"
+_FETCH_AHEAD = f"RETURN [COLLECT {{ {NAMED} RETURN {_NAME} }}, {_window(False)} + {_window(True)}]"
 
 
 def _label(key: str) -> str:

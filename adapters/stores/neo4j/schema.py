@@ -29,7 +29,6 @@ _INDEXES = {
     "record_scope": ("(x:Record)", "tenant", "scope", "seq"),
     "record_restricted": ("(x:Record)", "tenant", "restricted", "scope"),
     "record_untrusted": ("(x:Record)", "tenant", "untrusted", "scope"),
-    "about": ("()-[x:ABOUT]-()", "tenant", "about_key", "about_scope"),
     "alias_name": ("(x:Alias)", "tenant", "subject_key", "scope"),
     "alias_other": ("(x:Alias)", "tenant", "object_key", "scope"),
     **{f"claim_{name}": ("(x:Claim)", *fields) for name, fields in CLAIM_INDEXES.items()},

@@ -37,9 +37,9 @@ def _name(label: str) -> str:
         SET n.name = row[1], n.seq = row[2], n.trusted = row[3], n.varied = CASE WHEN row[4] THEN true END"""
 
 
-def _links(keys: str, type: str, label: str, field: str, more: str = "") -> str:
+def _links(keys: str, type: str, label: str, field: str) -> str:
     return f"""CALL (r, row) {{ UNWIND {keys} AS key {seek("n", label, **{field: "key"})}
-        CREATE (r)-[:{type} {{tenant: $tenant{more}}}]->(n) }}"""
+        CREATE (r)-[:{type} {{tenant: $tenant}}]->(n) }}"""
 
 
 def recent(worded: str) -> str:
@@ -54,16 +54,13 @@ _FACT = """CREATE (subject)-[r:FACT]->(end)
     object_key: row[3], scope: row[4], valid_to: times[1], ends: row[5], predicate: row[6], trust: row[7],
     contested: row[8], claims: row[9], statement: row[10], time: row[11], over: row[12], implied: row[13]}"""
 
-_INDEXED = ", about_key: CASE WHEN row[6] THEN key END, about_scope: CASE WHEN row[6] THEN r.scope END"
-
 _STEPS = {
     "entities": _name("Entity"),
     "predicates": _name("Predicate"),
     "words": f"{recent('row')} SET r.words = r.recent_words REMOVE r.recent_words",
     "records": f"""{_with_times("row[2]")}, row[1] AS node CREATE (r:Record:$(row[0]))
         SET r = node {{.*, {", ".join(f"{field}: times[{n}]" for n, field in enumerate(TIMES))}}}
-        WITH r, row {_links("row[3]", "ABOUT", "Entity", "key", _INDEXED)}
-        {_links("row[4]", "ABOUT", "Predicate", "key", _INDEXED)}
+        WITH r, row {_links("row[3]", "ABOUT", "Entity", "key")} {_links("row[4]", "ABOUT", "Predicate", "key")}
         {_links("row[5]", "DERIVED_FROM", "Record", "id")}""",
     # A record that never had a release keeps the trust that it was written with.
     "states": f"""{seek("r", "Record", id="row[0]")}
