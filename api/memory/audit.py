@@ -15,8 +15,9 @@ from whilom.engine.ports import scanning
 from whilom.engine.ports.store import Reader, T
 from whilom.engine.retention import audit_days
 from whilom.memory.reads import stream
-from whilom.runtime import arguments, counting
+from whilom.runtime import arguments
 from whilom.runtime.connection import Viewpoint
+from whilom.workflows import counting
 
 _LAST_ENTRY, _BACKWARD_PAGE = 10**15 - 1, 500
 

@@ -6,9 +6,9 @@ from whilom.engine.ledger.ledger import Caller, Ledger
 from whilom.engine.model.records import Head
 from whilom.engine.retention import expiry, lulls, policy
 from whilom.engine.retention.expiry_plan import ExpiryReport
-from whilom.runtime import counting
 from whilom.runtime.connection import Connection
 from whilom.runtime.reinforcement import Reinforcement
+from whilom.workflows import counting
 
 _SCRUB_WAIT = 5.0
 
