@@ -60,7 +60,7 @@ def questions(count):
 
 def first_recall(mem, size):
     seconds = harness.timed(partial(mem.recall, questions(1)[0]))
-    return Figure(f"a process's first recall among {size:,} records, which builds the index", seconds * 1000, "ms")
+    return Figure(f"a process's first recall among {size:,} records, with its models", seconds * 1000, "ms")
 
 
 def p95s(pairs):

@@ -27,36 +27,36 @@ _CHANGED = f"({micros('r.recorded_at')} > $wanted[0] OR {micros('r.withdrawn_at'
 _WORDS = """CALL () {
     CALL db.index.fulltext.queryNodes('whilom_words', $search) YIELD node AS r WHERE r.tenant = $tenant RETURN r
     UNION ALL <recent> AND all(word IN $wanted WHERE r.recent_words + ' ' CONTAINS ' ' + word + ' ') RETURN r }"""
-_IN_SCOPE = """MATCH (r:Record) USING INDEX r:Record(tenant, scope, seq)
+_IN_SCOPE = """MATCH (r:Record) USING INDEX SEEK r:Record(tenant, scope, seq)
     WHERE r.tenant = $tenant AND r.scope = scope AND r.seq >"""
 _FIND: dict[str, str] = {
-    "all": "MATCH (r:Record) USING INDEX r:Record(tenant, seq) WHERE r.tenant = $tenant AND r.seq > $after",
-    "changed": f"""MATCH (r:Record) USING INDEX r:Record(tenant, seq) WHERE r.tenant = $tenant AND r.seq > $after
+    "all": "MATCH (r:Record) USING INDEX SEEK r:Record(tenant, seq) WHERE r.tenant = $tenant AND r.seq > $after",
+    "changed": f"""MATCH (r:Record) USING INDEX SEEK r:Record(tenant, seq) WHERE r.tenant = $tenant AND r.seq > $after
         AND {_CHANGED}""",
     **{
-        flag: f"""MATCH (r:Record) USING INDEX r:Record(tenant, {flag}, scope)
+        flag: f"""MATCH (r:Record) USING INDEX SEEK r:Record(tenant, {flag}, scope)
         WHERE r.tenant = $tenant AND r.{flag} = true AND r.scope <scopes>"""
         for flag in ("restricted", "untrusted")
     },
     "id": f"UNWIND $wanted AS id {BY_ID}",
-    "id_start": """MATCH (r:Record) USING INDEX r:Record(tenant, id)
+    "id_start": """MATCH (r:Record) USING INDEX SEEK r:Record(tenant, id)
         WHERE r.tenant = $tenant AND r.id STARTS WITH $wanted[0]""",
     "seq": f"UNWIND $wanted AS seq {BY_SEQ}",
-    "key": """UNWIND $wanted AS key MATCH (r:Record) USING INDEX r:Record(tenant, key, scope)
+    "key": """UNWIND $wanted AS key MATCH (r:Record) USING INDEX SEEK r:Record(tenant, key, scope)
         WHERE r.tenant = $tenant AND r.key = key AND r.scope <scopes>""",
-    "kind": """UNWIND $wanted AS kind MATCH (r:Record) USING INDEX r:Record(tenant, kind, scope)
+    "kind": """UNWIND $wanted AS kind MATCH (r:Record) USING INDEX SEEK r:Record(tenant, kind, scope)
         WHERE r.tenant = $tenant AND r.kind = kind AND r.scope <scopes>""",
-    "session": """UNWIND $wanted AS session MATCH (r:Record) USING INDEX r:Record(tenant, session, scope)
+    "session": """UNWIND $wanted AS session MATCH (r:Record) USING INDEX SEEK r:Record(tenant, session, scope)
         WHERE r.tenant = $tenant AND r.session = session AND r.scope <scopes>""",
     # Through the alias's own keys, since a busy entity has far more ABOUT links than aliases.
     "alias": """UNWIND $wanted AS key CALL (key) {
-        MATCH (r:Alias) USING INDEX r:Alias(tenant, subject_key, scope)
+        MATCH (r:Alias) USING INDEX SEEK r:Alias(tenant, subject_key, scope)
         WHERE r.tenant = $tenant AND r.subject_key = key AND r.scope <scopes> RETURN r
-        UNION ALL MATCH (r:Alias) USING INDEX r:Alias(tenant, object_key, scope)
+        UNION ALL MATCH (r:Alias) USING INDEX SEEK r:Alias(tenant, object_key, scope)
         WHERE r.tenant = $tenant AND r.object_key = key AND r.scope <scopes> RETURN r }""",
     "name": f"""{NAMED} CALL (n) {{
         MATCH (n)<-[:ABOUT]-(r) WHERE 'Record' IN labels(r) RETURN r
-        UNION ALL MATCH (r:Claim) USING INDEX r:Claim(tenant, predicate_key, scope, subject_key)
+        UNION ALL MATCH (r:Claim) USING INDEX SEEK r:Claim(tenant, predicate_key, scope, subject_key)
         WHERE r.tenant = $tenant AND r.predicate_key = n.key AND r.scope IS NOT NULL AND r.subject_key IS NOT NULL
         RETURN r }}""",
     **dict.fromkeys(("words", "label"), _WORDS.replace("<recent>", recent("$worded"))),
@@ -66,7 +66,7 @@ _FIND: dict[str, str] = {
 def _claims_in_scope(index: indexes.Index, field: str) -> str:
     given = {"tenant": "= $tenant", "scope": "= scope", field: "= key"}
     where = " AND ".join(f"r.{each} {given.get(each, 'IS NOT NULL')}" for each in CLAIM_INDEXES[index])
-    return f"MATCH (r:Claim) USING INDEX r:Claim({', '.join(CLAIM_INDEXES[index])}) WHERE {where} RETURN r"
+    return f"MATCH (r:Claim) USING INDEX SEEK r:Claim({', '.join(CLAIM_INDEXES[index])}) WHERE {where} RETURN r"
 
 
 _FIND_IN_SCOPES = _FIND | {
@@ -75,7 +75,7 @@ _FIND_IN_SCOPES = _FIND | {
         RETURN r ORDER BY r.tenant, r.scope, r.seq <limit> }}"""
         for by, condition in (("all", ""), ("changed", f"AND {_CHANGED}"))
     },
-    "name": f"""CALL () {{ UNWIND $named AS start MATCH (i:WhilomItem) USING INDEX i:WhilomItem(tenant, shelf, key)
+    "name": f"""CALL () {{ UNWIND $named AS start MATCH (i:WhilomItem) USING INDEX SEEK i:WhilomItem(tenant, shelf, key)
         WHERE i.tenant = $tenant AND i.shelf = '{NAMING}' AND i.key STARTS WITH start
         WITH i.value AS id {BY_ID} RETURN r
         UNION ALL UNWIND $wanted AS key UNWIND $scopes AS scope CALL (key, scope) {{
@@ -86,7 +86,7 @@ _FIND_IN_SCOPES = _FIND | {
 }
 # One seek for each scope, since no plan skips over an index's repeats.
 SCOPES = """RETURN reduce(found = [$after], step IN range(1, $limit) | found + COLLECT {
-    MATCH (r:Record) USING INDEX r:Record(tenant, scope, seq)
+    MATCH (r:Record) USING INDEX SEEK r:Record(tenant, scope, seq)
     WHERE r.tenant = $tenant AND r.scope > found[-1] AND r.seq IS NOT NULL
     RETURN r.scope ORDER BY r.tenant, r.scope LIMIT 1 })[1..]"""
 

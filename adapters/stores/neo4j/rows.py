@@ -245,7 +245,7 @@ class Rows:
     def names_near(self, key: str, limit: int) -> list[Name]:
         self._writes.send()
         sides = (
-            f"""MATCH (n:{_label(key)}) USING INDEX n:{_label(key)}(tenant, key)
+            f"""MATCH (n:{_label(key)}) USING INDEX SEEK n:{_label(key)}(tenant, key)
             WHERE n.tenant = $tenant AND n.key {side} $key
             WITH n ORDER BY n.tenant {order}, n.key {order} LIMIT $limit RETURN {_NAME} AS row"""
             for side, order in (("<", "DESC"), (">=", "ASC"))
@@ -262,7 +262,7 @@ class Rows:
     def items(
         self, shelf: str, keys: Collection[str] | None = None, *, after: str = "", limit: int | None = None
     ) -> dict[str, str]:
-        cypher = f"""MATCH (i:WhilomItem) USING INDEX i:WhilomItem(tenant, shelf, key)
+        cypher = f"""MATCH (i:WhilomItem) USING INDEX SEEK i:WhilomItem(tenant, shelf, key)
             WHERE i.tenant = $tenant AND i.shelf = $shelf AND i.key {"> $after" if keys is None else "IN $keys"}
             WITH i ORDER BY i.tenant, i.shelf, i.key {"" if limit is None else "LIMIT $limit"}
             RETURN [i.key, i.value] AS row"""
@@ -414,8 +414,8 @@ def _pattern(match: Match, from_claims: bool) -> str:
     if match.private:
         where += " AND r.audience IS NOT NULL"
     if from_claims:
-        return f"MATCH (r:Claim) USING INDEX r:Claim({', '.join(properties)}) WHERE {where}"
-    pattern = f"MATCH ()-[r:FACT]->() USING INDEX r:FACT({', '.join(properties)}) WHERE {where}"
+        return f"MATCH (r:Claim) USING INDEX SEEK r:Claim({', '.join(properties)}) WHERE {where}"
+    pattern = f"MATCH ()-[r:FACT]->() USING INDEX SEEK r:FACT({', '.join(properties)}) WHERE {where}"
     if match.limit:
         order = ", ".join(f"r.{field}" for field in properties)
         return f"CALL (m) {{ {pattern} RETURN r ORDER BY {order} LIMIT {match.limit:d} }}"

@@ -125,7 +125,10 @@ def _with_one_parameter(cypher: str) -> str:
 
 
 def seek(variable: str, label: str, **keys: str) -> str:
-    """A MATCH through a unique index. The hint keeps a plan that was made for an empty database right later."""
+    """A MATCH through a unique index. The hint keeps a plan that was made for an empty database right later.
+
+    Every hint must say SEEK. Without it, a small database may get a scan of the index, which has all tenants.
+    """
     given = ", ".join(f"{field}: {value}" for field, value in keys.items())
     index = f"{variable}:{label}(tenant, {', '.join(keys)})"
-    return f"MATCH ({variable}:{label} {{tenant: $tenant, {given}}}) USING INDEX {index}"
+    return f"MATCH ({variable}:{label} {{tenant: $tenant, {given}}}) USING INDEX SEEK {index}"

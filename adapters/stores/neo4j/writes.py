@@ -72,7 +72,7 @@ _STEPS = {
     # Each fact has its own Value, so that no path runs between two subjects through `true` or 5.
     "value_facts": f"{_FROM_SUBJECT} CREATE (end:Value) SET end = row[14] {_FACT}",
     "items": "MERGE (i:WhilomItem {tenant: $tenant, shelf: row[0], key: row[1]}) SET i.value = row[2]",
-    "head": "MATCH (t:WhilomTenant {tenant: $tenant}) USING INDEX t:WhilomTenant(tenant) SET t += row",
+    "head": "MATCH (t:WhilomTenant {tenant: $tenant}) USING INDEX SEEK t:WhilomTenant(tenant) SET t += row",
     "dead_facts": "MATCH ()-[r:FACT]->(end) WHERE elementId(r) = row DELETE r WITH end WHERE end:Value DELETE end",
     "dead_nodes": "MATCH (n) WHERE elementId(n) = row DETACH DELETE n",
 }

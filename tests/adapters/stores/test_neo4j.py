@@ -249,6 +249,8 @@ def test_no_statement_scans_or_starts_from_an_index_that_other_tenants_share(dri
     plans = [driver.execute_query(f"EXPLAIN {text}", given).summary.plan for text, given in dict(sent).items()]
     starts = [step for plan in plans for step in steps(plan) if re.search("Scan|Seek", step["operatorType"])]
     assert len(starts) > 30
+    # This server has statistics. A new one has none, and then any other hint may be planned as a scan.
+    assert [text for text, _ in sent if re.search("USING INDEX (?!SEEK)", text)] == []
     for start in starts:
         operator, details = start["operatorType"], start["args"].get("Details", "")
         assert "ByElementIdSeek" in operator or ("IndexSeek" in operator and "tenant = " in details), start
