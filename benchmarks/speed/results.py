@@ -59,7 +59,7 @@ def publish(file=FILE, page=PAGE):
     figures = [(*line.cells()[:2], line.cells()[-1]) for line in lines if isinstance(line, Figure)]
     taken = {}
     for row, run in runs.items():
-        taken.setdefault((run["day"], run["machine"]), []).append(f"`{row}` ({run['seconds']} s)")
+        taken.setdefault((run["day"], run["machine"]), []).append(f"`{row}`")
     parts = []
     if ratios:
         plot.draw(ratios, picture := page.with_suffix(".svg"))
