@@ -54,7 +54,7 @@ class Census:
 def current(tx: Reader) -> tuple[Census, bool]:
     """The sums over every record, and whether the stored ones are so far behind that it is worth calling `catch_up`."""
     census, pages = _stored(tx), 0
-    while page := tx.records("all", after=census.seq, limit=scanning.PAGE):
+    for page in scanning.record_pages(tx, after=census.seq):
         census.go_on(page)
         pages += 1
     return census, pages > 1

@@ -9,8 +9,7 @@ from whilom.engine.ports.store import By, Reader, Shelf
 PAGE = 2_000
 
 
-def record_pages(tx: Reader, scopes: Collection[str] | None = None) -> Iterator[list[Record]]:
-    after = 0
+def record_pages(tx: Reader, scopes: Collection[str] | None = None, *, after: int = 0) -> Iterator[list[Record]]:
     while page := tx.records("all", scopes=scopes, after=after, limit=PAGE):
         yield page
         after = page[-1].seq
@@ -34,9 +33,14 @@ def _pair_pages(tx: Reader, *, from_claims: bool) -> Iterator[list[Match]]:
 
 
 def naming(tx: Reader, keys: Collection[str], scopes: Collection[str] | None) -> Iterator[Record]:
-    """Yields the records that name these keys. The first page is small, since most callers want only one record."""
+    """Yields the records that name these keys."""
+    return _few_first(tx, "name", keys, scopes)
+
+
+def _few_first(tx: Reader, by: By, wanted: Collection[str], scopes: Collection[str] | None) -> Iterator[Record]:
+    """The first page is small, since most callers want only one record."""
     after, limit = 0, 8
-    while page := tx.records("name", keys, scopes=scopes, after=after, limit=limit):
+    while page := tx.records(by, wanted, scopes=scopes, after=after, limit=limit):
         yield from page
         if len(page) < limit:
             return
@@ -78,12 +82,7 @@ def containing(tx: Reader, text: str, scopes: Collection[str] | None = None) -> 
 
 def labelled(tx: Reader, label: tuple[str, str]) -> Iterator[Record]:
     """Yields the records whose scope has this label with this value."""
-    after, limit, wanted = 0, 8, [scopes.encode(dict([label]))]
-    while page := tx.records("label", wanted, after=after, limit=limit):
-        yield from page
-        if len(page) < limit:
-            return
-        after, limit = page[-1].seq, PAGE
+    return _few_first(tx, "label", [scopes.encode(dict([label]))], None)
 
 
 def every_scope(tx: Reader) -> Iterator[str]:

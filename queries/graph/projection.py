@@ -158,10 +158,8 @@ def _as_spelt(finder: Finder, firsts: Mapping[str, Name]) -> dict[str, Name]:
 
 
 def _shown(tx: Reader, visibility: Visibility) -> Iterator[Record]:
-    after = 0
-    while page := tx.records("all", scopes=visibility.view.scopes, after=after, limit=scanning.PAGE):
+    for page in scanning.record_pages(tx, visibility.view.scopes):
         yield from filter(visibility.shows, page)
-        after = page[-1].seq
 
 
 def _fact(edge: Edge) -> dict[str, Any]:

@@ -1,13 +1,13 @@
 """Which scopes consolidation must look at, from what has happened since its last pass."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from itertools import chain
 from typing import NamedTuple
 
 from whilom.engine.bookkeeping import revisions
 from whilom.engine.bookkeeping.consolidation_state import ORIGIN, Cursor
 from whilom.engine.model import scopes
 from whilom.engine.model.kinds import CONSOLIDATED
-from whilom.engine.model.records import Record
 from whilom.engine.ports import scanning
 from whilom.engine.ports.store import Reader
 
@@ -25,9 +25,10 @@ def since(tx: Reader, cursor: Cursor, until: int) -> Visits:
     if (changed := _changed(tx, cursor)) is None:
         firsts: dict[str, int] = {}
         bearing = set()
-        for record in _after(tx, 0):
+        for record in chain.from_iterable(scanning.record_pages(tx)):
             firsts.setdefault(record.scope, record.seq)
-            bearing |= {record.scope} if record.kind in CONSOLIDATED else set()
+            if record.kind in CONSOLIDATED:
+                bearing.add(record.scope)
         return Visits({scope: seq for scope, seq in firsts.items() if scope in bearing}, [])
     due = [seq for seq, at in cursor.waiting if at <= until]
     now = {record.scope: record.seq for record in (tx.records("seq", due) if due else ())}
@@ -40,7 +41,7 @@ def _changed(tx: Reader, cursor: Cursor) -> Iterable[str] | None:
     """None is every scope."""
     if cursor.revision < 0 or (touched := revisions.since(tx, revisions.Mark(cursor.revision, cursor.seq))).everything:
         return None
-    new = list(_after(tx, cursor.seq))
+    new = list(chain.from_iterable(scanning.record_pages(tx, after=cursor.seq)))
     linked = {id for record in new for id in (*record.supersedes, record.target) if id}
     # A retracted text no longer supersedes, in whichever scope it did.
     reached = tx.reach(linked, down=True) if linked else []
@@ -55,9 +56,3 @@ def _changed(tx: Reader, cursor: Cursor) -> Iterable[str] | None:
     if tx.head().revision != cursor.revision or (tx.head().has_restrictions and touched.changed(None)):
         changed += (scope for scope in scanning.every_scope(tx) if touched.changed(scopes.visible_from(scope)))
     return dict.fromkeys(changed)
-
-
-def _after(tx: Reader, seq: int) -> Iterator[Record]:
-    while page := tx.records("all", after=seq, limit=scanning.PAGE):
-        yield from page
-        seq = page[-1].seq
